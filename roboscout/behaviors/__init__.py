@@ -1,0 +1,1 @@
+"""Recognition: tracks, features, observations, the BHMM loop and events."""

@@ -1,0 +1,1 @@
+"""Thin commands: the only place that joins the parts."""

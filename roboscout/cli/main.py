@@ -1,0 +1,47 @@
+"""The `roboscout` command. Each command is the function of its own name in the module of that name."""
+
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from roboscout.errors import InputError
+from roboscout.service.logs import configure_logging
+
+COMMANDS = (
+    "demo",
+    "serve",
+    "listen",
+    "replay",
+    "record",
+    "view",
+    "analyze",
+    "report",
+    "evaluate",
+    "explain",
+    "fit",
+    "check",
+    "simulate",
+    "train",
+    "keys",
+    "health",
+)
+
+
+def main() -> None:
+    configure_logging()
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Watches robots and says what each is doing, as it happens.")(lambda: None)
+    # Importing only the command that was asked for keeps start-up short.
+    for name in [name for name in COMMANDS if [name] == sys.argv[1:2]] or COMMANDS:
+        if os.path.exists(f"{os.path.dirname(__file__)}/{name}.py"):  # TEMPORARY until every command exists
+            app.command(name)(getattr(import_module(f"roboscout.cli.{name}"), name))
+    try:
+        app(prog_name="roboscout")
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,17 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Config = Annotated[
+    Path | None, Option("--config", envvar="ROBOSCOUT_CONFIG", metavar="FILE", help="Settings, in YAML.")
+]
+Profile = Annotated[str | None, Option("--profile", metavar="NAME", help="ssl, sim2d or one from the settings.")]
+Behaviors = Annotated[
+    Path | None,
+    Option("--behaviors", metavar="DIR", help="Behavior files and fitted models, added to the shipped ones."),
+]
+Fitted = Annotated[bool | None, Option("--fitted/--written", help="Use fitted models, or written behaviors only.")]
+Json = Annotated[bool, Option("--json", help="Print JSON Lines.")]

@@ -1,0 +1,1 @@
+"""Settings, profiles and behavior files: their schemas and how they are read."""

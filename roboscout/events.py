@@ -1,0 +1,49 @@
+"""An event: one signal about one robot's behavior, and its wire form."""
+
+from typing import Any, Literal
+
+import msgpack
+import msgspec
+
+EVENT_VERSION = 1
+
+EventKind = Literal["recognized", "ended", "rejected"]
+
+
+class Event(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True):
+    seq: int
+    stream: str
+    kind: EventKind
+    execution: int
+    behavior: str
+    team: str
+    id: int
+    t: float
+    start: float
+    probability: float
+    target_id: int | None = None
+    target_team: str | None = None
+
+    @staticmethod
+    def unpack(message: bytes) -> "Event":
+        return _DECODER.decode(message)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"v": EVENT_VERSION, **msgspec.to_builtins(self)}
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self.to_dict()).decode()
+
+    def pack(self) -> bytes:
+        return msgpack.packb(self.to_dict())
+
+    def topic(self) -> bytes:
+        return topic("event", self.stream, self.behavior, self.team, str(self.id))
+
+
+_DECODER = msgspec.msgpack.Decoder(Event)
+
+
+def topic(*segments: str) -> bytes:
+    """Each segment ends in a slash, so a prefix never matches a longer name. `%` and `/` in a name are escaped."""
+    return "".join([segment.replace("%", "%25").replace("/", "%2F") + "/" for segment in segments]).encode()

@@ -1,0 +1,175 @@
+"""A frame: where everything was at one moment, and its wire form."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgpack
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from roboscout.errors import FrameError
+
+DEFAULT_STREAM = "default"
+MAX_FRAME_BYTES = 65_536
+MAX_ROBOTS = 128
+MAX_NAME_LENGTH = 64
+MAX_ID = 2**31 - 1
+MAX_COORDINATE = 1e7
+MAX_TIME = 1e19
+
+RobotKey = tuple[str, int]
+
+# Bounds also shut out NaN and infinity.
+_Coordinate = Annotated[float, msgspec.Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+_Length = Annotated[float, msgspec.Meta(gt=0, le=MAX_COORDINATE)]
+_Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
+_Id = Annotated[int, msgspec.Meta(ge=0, le=MAX_ID)]
+
+
+class Field(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Sizes in metres. One that is left out keeps its value."""
+
+    length: _Length | None = None
+    width: _Length | None = None
+    goal_width: _Length | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Frame:
+    """`poses[i]` is x, y and heading (NaN when unknown) of `robots[i]`, as C-ordered float64.
+
+    From `profile` on, None means "as before on this stream". The constructor trusts its caller: input from outside
+    comes through `unpack`, `from_json` or `from_dict`.
+    """
+
+    t: float
+    robots: tuple[RobotKey, ...]
+    poses: NDArray[np.float64]
+    ball: tuple[float, float] | None = None
+    stream: str = DEFAULT_STREAM
+    profile: str | None = None
+    left_team: str | None = None
+    playing: bool | None = None
+    field: Field | None = None
+    keepers: dict[str, int] | None = None
+
+    @staticmethod
+    def unpack(message: bytes) -> "Frame":
+        return _decode(_MSGPACK, message)
+
+    @staticmethod
+    def from_json(line: bytes | str) -> "Frame":
+        return _decode(_JSON, line)
+
+    @staticmethod
+    def from_dict(frame: Mapping[str, Any]) -> "Frame":
+        return Frame.unpack(pack_frame(frame))
+
+    def to_dict(self) -> dict[str, Any]:
+        robots = [
+            {"team": team, "id": number, "x": x, "y": y}
+            if math.isnan(heading)
+            else {"team": team, "id": number, "x": x, "y": y, "heading": heading}
+            for (team, number), (x, y, heading) in zip(self.robots, self.poses.tolist(), strict=True)
+        ]
+        optional = {
+            "ball": self.ball and {"x": self.ball[0], "y": self.ball[1]},
+            "stream": self.stream,
+            "profile": self.profile,
+            "left_team": self.left_team,
+            "playing": self.playing,
+            "field": self.field and msgspec.to_builtins(self.field),
+            "keepers": self.keepers,
+        }
+        return {"t": self.t, "robots": robots} | {key: value for key, value in optional.items() if value is not None}
+
+
+def pack_frame(frame: Frame | Mapping[str, Any]) -> bytes:
+    """The msgpack map that goes on the wire. numpy scalars are welcome."""
+    try:
+        return msgpack.packb(frame.to_dict() if isinstance(frame, Frame) else frame, default=_plain)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise FrameError(f"cannot be written as msgpack: {error}", "wrong_type") from None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a frame cannot hold this {type(value).__name__}")
+
+
+class _WireBall(msgspec.Struct, gc=False):
+    x: _Coordinate
+    y: _Coordinate
+
+
+class _WireRobot(msgspec.Struct, gc=False):
+    team: _Name
+    id: _Id
+    x: _Coordinate
+    y: _Coordinate
+    heading: _Coordinate | None = None
+
+
+class _WireFrame(msgspec.Struct, gc=False):
+    t: Annotated[float, msgspec.Meta(ge=-MAX_TIME, le=MAX_TIME)]
+    robots: Annotated[list[_WireRobot], msgspec.Meta(max_length=MAX_ROBOTS)]
+    ball: _WireBall | None = None
+    stream: _Name | None = None
+    profile: _Name | None = None
+    left_team: _Name | None = None
+    playing: bool | None = None
+    field: Field | None = None
+    keepers: Annotated[dict[_Name, _Id], msgspec.Meta(max_length=MAX_ROBOTS)] | None = None
+
+
+_MSGPACK = msgspec.msgpack.Decoder(_WireFrame)
+_JSON = msgspec.json.Decoder(_WireFrame)
+
+
+def _decode(decoder: Any, message: bytes | str) -> Frame:
+    if len(message) > MAX_FRAME_BYTES:
+        raise FrameError(f"{len(message)} bytes is over the limit of {MAX_FRAME_BYTES} for a frame", "too_large")
+    try:
+        wire = decoder.decode(message)
+    except msgspec.ValidationError as error:
+        raise _explain(str(error)) from None
+    except (ValueError, RecursionError) as error:
+        raise FrameError(f"cannot be decoded: {error}", "undecodable") from None
+
+    robots = tuple([(robot.team, robot.id) for robot in wire.robots])
+    if len(set(robots)) < len(robots):
+        team, number = next(key for key in robots if robots.count(key) > 1)
+        raise FrameError(f"robot {team!r} {number} is listed twice", "repeated_id")
+    values: list[float] = []
+    for robot in wire.robots:
+        values += (robot.x, robot.y, math.nan if robot.heading is None else robot.heading)
+    return Frame(
+        wire.t,
+        robots,
+        np.fromiter(values, np.float64, len(values)).reshape(-1, 3),
+        wire.ball and (wire.ball.x, wire.ball.y),
+        wire.stream or DEFAULT_STREAM,
+        wire.profile,
+        wire.left_team,
+        wire.playing,
+        wire.field,
+        wire.keepers,
+    )
+
+
+def _explain(message: str) -> FrameError:
+    if "missing required field" in message:
+        return FrameError(message, "missing_key")
+    if "`float` >" in message or "`float` <" in message:
+        return FrameError(f"not a finite number in range: {message}", "not_finite")
+    if ">=" in message or "<=" in message:
+        return FrameError(message, "over_limit")
+    if "`key`" in message or "got `bytes`" in message:
+        return FrameError(f"{message} (keys and names must be msgpack str, not bin)", "wrong_type")
+    return FrameError(message, "wrong_type")

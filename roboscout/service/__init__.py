@@ -1,0 +1,1 @@
+"""Everything that touches a socket or a recording."""

@@ -1,0 +1,1 @@
+"""A soccer simulator and the learning that trains its players."""
