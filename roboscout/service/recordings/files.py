@@ -1,0 +1,58 @@
+"""Streams a file's bytes or lines, plain or gzipped, within stated limits."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from io import BufferedIOBase
+from pathlib import Path
+
+import structlog
+
+from roboscout.errors import InputError
+
+MAX_RECORD_BYTES = 1 << 20
+"""The longest line or record, after decompression."""
+
+_BLOCK_BYTES = 1 << 16
+
+
+def warn_cut_off(path: Path) -> None:
+    structlog.get_logger().warning("recording is cut off; read up to its last whole record", file=str(path))
+
+
+def read_blocks(path: Path) -> Iterator[bytes]:
+    """A gzip file that ends early gives what it has, then raises EOFError."""
+    file: BufferedIOBase
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        try:
+            while block := file.read1(_BLOCK_BYTES):
+                yield block
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{path}: cannot be unpacked as gzip: {error}") from None
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Numbered lines, without their ends or a byte-order mark."""
+    number, rest = 0, b""
+    try:
+        for block in read_blocks(path):
+            lines = (rest + block).splitlines(keepends=True)
+            # The last line may go on in the next block, if only with the second half of a Windows line end.
+            rest = lines.pop()
+            if len(rest) > MAX_RECORD_BYTES or (lines and len(lines[0]) > MAX_RECORD_BYTES):
+                raise InputError(f"{path}:{number + 1}: the line is over the limit of {MAX_RECORD_BYTES} bytes")
+            for line in lines:
+                number += 1
+                yield number, _bare(path, number, line)
+    except EOFError:
+        warn_cut_off(path)
+        if not rest.endswith(b"\n"):
+            return
+    if rest:
+        yield number + 1, _bare(path, number + 1, rest)
+
+
+def _bare(path: Path, number: int, line: bytes) -> bytes:
+    if number == 1 and line.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise InputError(f"{path}: this is UTF-16 text. Save it as UTF-8.")
+    return line.rstrip(b"\r\n").removeprefix(b"\xef\xbb\xbf")
