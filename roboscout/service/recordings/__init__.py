@@ -4,25 +4,44 @@ from collections.abc import Iterator
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
-from roboscout.errors import InputError
 from roboscout.frames import Frame
+from roboscout.service.recordings.forms import reader_name, recording_file
 from roboscout.service.recordings.skips import Skips
 
-__all__ = ["read_frames"]
+if TYPE_CHECKING:
+    from roboscout.service.recordings.mcap_file import McapWriter
 
-_READERS = {".jsonl": "jsonl", ".rcg": "sim2d"}
+__all__ = ["McapWriter", "Positions", "read_frames"]
+
+Positions = Literal["auto", "cameras", "tracker"]
 
 
-def read_frames(path: str | PathLike[str], *, stream: str | None = None, profile: str | None = None) -> Iterator[Frame]:
-    file = Path(path)
-    if file.is_dir():
-        file = next(file.glob("match.*"))
-    suffix = Path(file.name.lower().removesuffix(".gz")).suffix
-    if suffix not in _READERS:
-        raise InputError(f"{file}: not a recording")
+def read_frames(
+    path: str | PathLike[str], *, stream: str | None = None, profile: str | None = None, positions: Positions = "auto"
+) -> Iterator[Frame]:
+    """The frames of a file or a match folder. `stream` and `profile` replace the recording's own.
+
+    `positions` chooses between the raw cameras and the tracker in a Small Size League log.
+    """
+    file = recording_file(Path(path))
+    name = reader_name(file)
+    # Each reader's libraries are loaded only for a file that needs them.
+    reader = import_module(f"{__name__}.{name}")
     skips = Skips(file)
-    for frame in skips.watch(import_module(f"{__name__}.{_READERS[suffix]}").read(file, skips)):
+    frames = skips.watch(reader.read(file, skips, positions) if name == "ssl_log" else reader.read(file, skips))
+    return _renamed(frames, stream, profile) if stream or profile else frames
+
+
+def _renamed(frames: Iterator[Frame], stream: str | None, profile: str | None) -> Iterator[Frame]:
+    for frame in frames:
         frame.stream = stream or frame.stream
         frame.profile = profile or frame.profile
         yield frame
+
+
+def __getattr__(name: str) -> Any:
+    if name != "McapWriter":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.mcap_file").McapWriter

@@ -27,7 +27,7 @@ _TO_OUR_AXES = np.array([1.0, -1.0, -math.pi / 180])
 
 _TEXT_LINE = re.compile(rb"\s*\((?:show (\d{1,9}) |playmode \d+ (\w+))")
 _TEXT_BALL = re.compile(rb"\(\(b\) ([^ ]+) ([^ )]+)")
-_TEXT_PLAYER = re.compile(rb"\(\(([lr] \d{1,9})\) [^ ]+ ([^ ]+) ([^ ]+) ([^ ]+) [^ ]+ [^ ]+ ([^ ]+) [^(]*\(v ")
+_TEXT_PLAYER = re.compile(rb"\(\(([lr] \d{1,9})\) [^ ]+ ([^ ]+) ([^ ]+) ([^ ]+) [^ ]+ [^ ]+ ([^ )]+)")
 _JSON_LINE = re.compile(rb'\s*\{\s*"(?:show"\s*:\s*\{\s*"time"\s*:\s*(\d{1,9})|playmode".*"mode"\s*:\s*"(\w+))')
 
 # The ball's x and y, each player on the field as b"l 7", and the players' x, y and body angle in one flat list.
@@ -73,7 +73,7 @@ def _dialect(path: Path, header: bytes) -> tuple[re.Pattern[bytes], Callable[[by
 def _parse_text(line: bytes) -> _Show:
     ball = _TEXT_BALL.search(line)
     players = _TEXT_PLAYER.findall(line)
-    if not ball or not line.rstrip().endswith(b")))") or len(players) != line.count(b"((") - 1:
+    if not ball or len(players) != line.count(b"((") - 1 or line.count(b"(") != line.count(b")"):
         raise FrameError("the show line is incomplete", "undecodable")
     names, values = [], []
     try:

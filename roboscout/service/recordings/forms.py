@@ -1,0 +1,79 @@
+"""Which files and folders are recordings."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from roboscout.errors import InputError
+
+_READERS = {".mcap": "mcap_file", ".jsonl": "jsonl", ".csv": "csv_frames", ".rcg": "sim2d", ".log": "ssl_log"}
+_FORMS = ".mcap, or .jsonl, .csv, .rcg or .log with or without .gz"
+_TRUTH_FILES = ("labels.csv", "scored.csv")
+
+
+def _reader_name(file: Path) -> str | None:
+    name = file.name.lower()
+    return None if name.endswith(".mcap.gz") else _READERS.get(Path(name.removesuffix(".gz")).suffix)
+
+
+def reader_name(file: Path) -> str:
+    if name := _reader_name(file):
+        return name
+    raise InputError(f"{file}: a recording's name ends in {_FORMS}")
+
+
+def recording_name(path: Path) -> str:
+    """A short name for people: the match folder's, or the file's without its ending."""
+    path = path.absolute()
+    if path.is_dir():
+        return path.resolve().name
+    stem = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+    return path.parent.resolve().name if stem.lower() == "match" else stem
+
+
+def file_named(folder: Path, name: str) -> Path | None:
+    """In any letter case."""
+    return next((file for file in sorted(folder.iterdir(), reverse=True) if file.name.lower() == name), None)
+
+
+def match_files(folder: Path) -> list[Path]:
+    return [
+        file
+        for file in sorted(folder.iterdir())
+        if Path(file.name.lower().removesuffix(".gz")).stem == "match" and _reader_name(file)
+    ]
+
+
+def recording_file(path: Path) -> Path:
+    """The file itself, or a match folder's recording."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if not path.is_dir():
+        return path
+    files = match_files(path)
+    if not files:
+        raise InputError(f"{path}: a match folder needs a recording named match, ending in {_FORMS}")
+    if len({file.name.lower().removesuffix(".gz") for file in files}) > 1:
+        raise InputError(f"{path}: there is more than one recording: {', '.join(file.name for file in files)}")
+    return files[0]
+
+
+def find_recordings(paths: Iterable[Path]) -> list[Path]:
+    """Files and match folders stand for themselves; other folders are searched at any depth."""
+    found = [recording for path in paths for recording in (list(_search(path)) or [path])]
+    return list({recording.resolve(): recording for recording in found}.values())
+
+
+def _search(folder: Path) -> Iterator[Path]:
+    if not folder.is_dir():
+        return
+    if match_files(folder):
+        yield folder
+        return
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir():
+            if not folder.resolve().is_relative_to(entry.resolve()):
+                yield from _search(entry)
+        elif _reader_name(entry) and entry.name.lower() not in _TRUTH_FILES:
+            yield entry

@@ -1,0 +1,103 @@
+"""A match folder's labels.csv and scored.csv."""
+
+import csv
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from roboscout.behaviors.scoring import Label, Span, Truth
+from roboscout.errors import FrameError, InputError
+from roboscout.frames import MAX_TIME
+from roboscout.service.recordings import read_frames
+from roboscout.service.recordings.forms import file_named, match_files
+from roboscout.service.recordings.tables import Table, is_blank
+
+MAX_REPORTED = 20
+
+_LABEL_COLUMNS = ("behavior", "team", "id", "start", "end")
+_LABEL_EXTRAS = ("target_id", "optional")
+_SPAN_COLUMNS = ("behavior", "team", "start", "end")
+_YES, _NO = ("1", "1.0", "1,0", "true", "yes", "y", "x"), ("", "0", "0.0", "0,0", "false", "no", "n")
+_FRAMES_TO_FIND_TEAMS = 1000
+
+_Row = TypeVar("_Row")
+
+
+def has_labels(path: Path) -> bool:
+    return path.is_dir() and file_named(path, "labels.csv") is not None
+
+
+def read_truth(folder: str | PathLike[str]) -> Truth:
+    """A bad row is an error, because leaving it out would change the score."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise InputError(f"{folder}: this is not a match folder, which holds match.* and labels.csv")
+    labels_file, scored_file = file_named(folder, "labels.csv"), file_named(folder, "scored.csv")
+    if not labels_file:
+        raise InputError(f"{folder}: there is no labels.csv in this match folder")
+    labels = _read_rows(Table(labels_file, _LABEL_COLUMNS, _LABEL_EXTRAS), _label)
+    scored = _read_rows(Table(scored_file, _SPAN_COLUMNS), _span) if scored_file else None
+
+    teams = _recorded_spellings(folder, {label.team for label in labels} | {span.team for span in scored or ()})
+    labels = [Label(x.behavior, teams[x.team], x.id, x.start, x.end, x.target_id, x.optional) for x in labels]
+    return Truth(labels, scored and [Span(span.behavior, teams[span.team], span.start, span.end) for span in scored])
+
+
+def write_truth(folder: str | PathLike[str], truth: Truth) -> None:
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    labels = [(x.behavior, x.team, x.id, x.start, x.end, x.target_id, int(x.optional)) for x in truth.labels]
+    _write_rows(folder / "labels.csv", _LABEL_COLUMNS + _LABEL_EXTRAS, labels)
+    if truth.scored is None:
+        (folder / "scored.csv").unlink(missing_ok=True)
+    else:
+        _write_rows(folder / "scored.csv", _SPAN_COLUMNS, [(x.behavior, x.team, x.start, x.end) for x in truth.scored])
+
+
+def _write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerows([header, *rows])
+
+
+def _read_rows(table: Table, parse: Callable[..., _Row]) -> list[_Row]:
+    rows, problems = [], []
+    for row in table.rows():
+        try:
+            rows.append(parse(table, *table.cells(row)))
+        except FrameError as error:
+            problems.append(f"{table.path}:{table.line}: {error}")
+            if len(problems) == MAX_REPORTED:
+                break
+    if problems:
+        raise InputError("\n".join(problems))
+    return rows
+
+
+def _span(table: Table, behavior: str, team: str, start: str, end: str) -> Span:
+    start_s, end_s = table.number("start", start, MAX_TIME), table.number("end", end, MAX_TIME)
+    if end_s < start_s:
+        raise FrameError(f"it ends at {end_s}, before its start at {start_s}")
+    return Span(table.name("behavior", behavior).lower(), table.name("team", team), start_s, end_s)
+
+
+def _label(table: Table, behavior: str, team: str, id: str, start: str, end: str, target: str, optional: str) -> Label:
+    span = _span(table, behavior, team, start, end)
+    flag = optional.strip().lower()
+    if flag not in _YES + _NO:
+        raise FrameError(f"optional: {optional[:40]!r} is neither 1 nor 0")
+    target_id = None if is_blank(target) else table.whole_number("target_id", target)
+    return Label(span.behavior, span.team, table.whole_number("id", id), span.start, span.end, target_id, flag in _YES)
+
+
+def _recorded_spellings(folder: Path, teams: set[str]) -> dict[str, str]:
+    """Labels may spell a team in another letter case than the recording does."""
+    wanted = {team.casefold() for team in teams}
+    recorded: set[str] = set()
+    for frame in islice(read_frames(folder), _FRAMES_TO_FIND_TEAMS) if match_files(folder) else ():
+        recorded.update(team for team, _ in frame.robots)
+        if wanted <= {team.casefold() for team in recorded}:
+            break
+    spellings = {team.casefold(): team for team in sorted(recorded)}
+    return {team: team if team in recorded else spellings.get(team.casefold(), team) for team in teams}
