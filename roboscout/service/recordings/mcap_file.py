@@ -83,7 +83,7 @@ def read(path: Path, skips: Skips) -> Iterator[Frame]:
                     f"{path}: this recording has format version {version[:20]}, and this release reads "
                     f"version {FORMAT_VERSION}. Upgrade roboscout."
                 )
-            decoders[record.channel_id] = _DECODERS[record.message_encoding]
+            decoders[record.id] = _DECODERS[record.message_encoding]
 
 
 def _records(path: Path, skips: Skips) -> Iterator[McapRecord]:

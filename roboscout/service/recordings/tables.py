@@ -112,7 +112,8 @@ class Table:
 
     def _decoded_lines(self) -> Iterator[str]:
         self._row_bytes = 0
-        for self.line, line in read_lines(self.path):
+        for number, line in read_lines(self.path):
+            self.line = number
             # A quoted cell can run over many lines.
             self._row_bytes += len(line) + 1
             if self._row_bytes > MAX_RECORD_BYTES:
