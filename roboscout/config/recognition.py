@@ -1,11 +1,29 @@
 """The settings that recognition reads."""
 
 from pathlib import Path
+from typing import Annotated
 
-from roboscout.config.yaml_file import Schema
+from pydantic import Field
+
+from roboscout.config.behavior import LoopSettings
+from roboscout.config.profile import SHIPPED_PROFILES, Profile
+from roboscout.config.values import Name
+from roboscout.errors import InputError, suggest
 
 
-class RecognitionSettings(Schema):
-    profile: str = "ssl"
+class RecognitionSettings(LoopSettings):
+    profile: Name = "ssl"
+    profiles: dict[Name, Profile] = {}
     behaviors: Path | None = None
     fitted: bool = True
+    max_streams: Annotated[int, Field(ge=1)] = 256
+
+    def profile_names(self) -> list[str]:
+        return list(dict.fromkeys([*SHIPPED_PROFILES, *self.profiles]))
+
+    def find_profile(self, name: str) -> Profile:
+        """A profile of the user's that has a shipped one's name adjusts that one."""
+        if name not in self.profile_names():
+            raise InputError(f"unknown profile {name!r}. {suggest(name, self.profile_names())}")
+        profile = self.profiles.get(name, Profile())
+        return (profile.model_copy(update={"extends": name}) if name in SHIPPED_PROFILES else profile).completed()

@@ -1,0 +1,53 @@
+"""Decides which of a stream's frames are in time, from their own timestamps alone."""
+
+from roboscout.frames import Frame
+
+# A frame that is further behind may be the start of a new clock, if enough others follow it.
+_LATE_S = 1.0
+_RESTART_FRAMES = 8
+_MILLISECOND_STEPS = 10
+
+
+class FrameClock:
+    """A frame far from the present is held until the next ones show whether the clock or the frame was off."""
+
+    def __init__(self) -> None:
+        self.t: float | None = None
+        self.late = self.future = self.restarts = 0
+        self._held: list[Frame] = []
+        self._long_steps = 0
+
+    def admit(self, frame: Frame, gap_s: float) -> list[Frame]:
+        """The frames to process now, in order."""
+        step_s = gap_s if self.t is None else frame.t - self.t
+        if 0 < step_s <= gap_s + 1e-6:
+            if self._held:
+                self._drop_held()
+            self.t, self._long_steps = frame.t, 0
+            return [frame]
+        if -_LATE_S <= step_s <= 0 or (self._held and frame.t == self._held[-1].t):
+            self.late += 1
+            return []
+        if self._held and (frame.t < self._held[-1].t or (step_s > 0) != self._is_ahead(self._held[0])):
+            self._drop_held()
+        self._held.append(frame)
+        if len(self._held) < (2 if step_s > 0 else _RESTART_FRAMES):
+            return []
+        admitted, self._held = self._held, []
+        self.restarts += step_s < 0
+        self._long_steps += 2 <= frame.t - admitted[-2].t <= 500
+        self.t = frame.t
+        return admitted
+
+    def looks_like_milliseconds(self) -> bool:
+        return self._long_steps >= _MILLISECOND_STEPS
+
+    def _is_ahead(self, frame: Frame) -> bool:
+        return self.t is not None and frame.t > self.t
+
+    def _drop_held(self) -> None:
+        if self._is_ahead(self._held[0]):
+            self.future += len(self._held)
+        else:
+            self.late += len(self._held)
+        self._held = []

@@ -1,0 +1,17 @@
+description: travels with the ball
+release_s: 0.4
+when:
+  last_touch: true
+  ball_distance: {below: 0.22}
+states:
+  has_it:
+    kind: initial
+    lasts_s: 0.1
+    next: travelling
+    when:
+      speed: {above: 0.2}
+  travelling:
+    kind: accept
+    when:
+      speed: {above: 0.3}
+      carried: {above: 0.25}

@@ -1,0 +1,199 @@
+"""The BHMM recognition algorithm, for all instances of one behavior at once.
+
+Instances lie along the innermost axis, whichever robot they watch, so each step is a few long vector loops.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roboscout.behaviors.world import MAX_SLOTS, NEVER, ROUNDING_S, Floats, Record, Records, record
+from roboscout.config.behavior import MAX_STATES, LoopSettings
+from roboscout.kernel import inline_kernel, kernel
+
+INITIAL, INTERMEDIATE, ACCEPT, REJECT = range(4)
+# An instance's fate in a frame. From REJECTED on, it ends.
+WAITING, UNDER_WAY, ACCEPTED, REJECTED, TIMED_OUT, DROPPED = range(6)
+
+CHAIN = record(
+    floats=" ".join(LoopSettings.model_fields),
+    ints="states",
+    flags="in_stoppages",
+    kind=("i8", (MAX_STATES,)),
+    start=("f8", (MAX_STATES,)),
+    leave_per_s=("f8", (MAX_STATES,)),
+    successor=("f8", (MAX_STATES, MAX_STATES)),
+)
+POOL = record(floats="instantiated_t", ints="live rejected", transition=("f8", (MAX_STATES, MAX_STATES)))
+
+# Rows of an instance table, after one row of belief for each state. PEAK is the most likely state's probability.
+BORN_T, PEAK, ADVANCED = range(MAX_STATES, MAX_STATES + 3)
+# Rows of the tags that go with it.
+SLOT, FATE = range(2)
+# Rows of the scratch table, after one for each state.
+_TOTAL, _KIND = range(MAX_STATES, MAX_STATES + 2)
+
+Tags = NDArray[np.uint32]
+
+
+class Instances:
+    """Behavior b has `pools[b].live` instances, in the first columns of `table[b]` and `tags[b]`."""
+
+    def __init__(self, behaviors: int) -> None:
+        self.pools = np.zeros(behaviors, POOL)
+        self.pools["instantiated_t"] = NEVER
+        self.table = np.zeros((behaviors, ADVANCED + 1, 0))
+        self.tags = np.zeros((behaviors, FATE + 1, 0), np.uint32)
+        self.grow()
+
+    def grow(self) -> None:
+        """The loop needs room for one more instance of each robot."""
+        more = ((0, 0), (0, 0), (0, max(self.table.shape[2], MAX_SLOTS + 40)))
+        self.table, self.tags = np.pad(self.table, more), np.pad(self.tags, more)
+        self.scratch = np.zeros((_KIND + 1, self.table.shape[2]))
+
+
+@kernel
+def fill_transition(chain: Record, dt_s: float, transition: Floats) -> None:
+    """A state is left at its own rate, and at most once a frame, so that none is passed without evidence."""
+    for state in range(chain.states):
+        stay = math.exp(-dt_s * chain.leave_per_s[state])
+        for following in range(chain.states):
+            transition[state, following] = (1.0 - stay) * chain.successor[state, following]
+        transition[state, state] += stay
+
+
+@inline_kernel
+def _temper(chain: Record, dt_s: float, slots: int, likelihood: Floats) -> None:
+    """Evidence counts by the time that it covers, so a faster camera is no more convincing."""
+    power = dt_s / chain.evidence_s
+    if dt_s == 0.0 or abs(power - 1.0) < 1e-3:
+        return
+    for state in range(chain.states):
+        plain = tempered = 1.0
+        for slot in range(slots):
+            value = likelihood[state, slot]
+            if value > 0.0:
+                if value != plain:
+                    plain, tempered = value, value**power
+                likelihood[state, slot] = tempered
+
+
+@kernel
+def step_instances(
+    world: Record,
+    robots: Records,
+    chain: Record,
+    pool: Record,
+    likelihood: Floats,
+    table: Floats,
+    tags: Tags,
+    scratch: Floats,
+) -> None:
+    """One frame: predict, instantiate if it is time, weigh by `likelihood[state, slot]`, and decide each fate."""
+    _temper(chain, world.dt, world.slots, likelihood)
+    if pool.live > 0:
+        fill_transition(chain, world.dt, pool.transition)
+        _predict(chain.states, pool.live, pool.transition, table, scratch)
+    if world.fresh or world.t - pool.instantiated_t >= chain.instantiate_s - ROUNDING_S:
+        pool.instantiated_t = world.t
+        _instantiate(world, robots, chain, pool, likelihood, table, tags, scratch)
+    if pool.live > 0:
+        _weigh(chain, pool.live, likelihood, table, tags, scratch)
+        _decide(chain, world.t, pool.live, table, tags, scratch)
+
+
+@inline_kernel
+def _predict(states: int, live: int, transition: Floats, belief: Floats, prior: Floats) -> None:
+    """prior[j] = sum_i belief[i] * transition[i, j], for each instance."""
+    for following in range(states):
+        stay = transition[following, following]
+        for one in range(live):
+            prior[following, one] = stay * belief[following, one]
+        for state in range(states):
+            share = transition[state, following]
+            if share > 0.0 and state != following:
+                for one in range(live):
+                    prior[following, one] += share * belief[state, one]
+
+
+@inline_kernel
+def _instantiate(
+    world: Record,
+    robots: Records,
+    chain: Record,
+    pool: Record,
+    likelihood: Floats,
+    table: Floats,
+    tags: Tags,
+    prior: Floats,
+) -> None:
+    for slot in range(world.slots):
+        if not robots[slot].present:
+            continue
+        hope = 0.0
+        for state in range(chain.states):
+            if chain.kind[state] != REJECT:
+                hope += chain.start[state] * likelihood[state, slot]
+        if hope == 0.0:
+            # Most instances: rejected by their first frame, so only counted.
+            pool.rejected += 1
+            continue
+        one = pool.live
+        pool.live += 1
+        for state in range(chain.states):
+            prior[state, one] = chain.start[state]
+        table[BORN_T, one], table[ADVANCED, one], tags[SLOT, one] = world.t, 0.0, slot
+
+
+@inline_kernel
+def _weigh(chain: Record, live: int, likelihood: Floats, table: Floats, tags: Tags, scratch: Floats) -> None:
+    """belief[j] is proportional to prior[j] * likelihood[j]. Also finds the most likely state's kind."""
+    for one in range(live):
+        # An instance that no state can explain is rejected.
+        scratch[_TOTAL, one], scratch[_KIND, one], table[PEAK, one] = 0.0, REJECT, 0.0
+    for state in range(chain.states):
+        for one in range(live):
+            scratch[state, one] *= likelihood[state, tags[SLOT, one]]
+        kind = float(chain.kind[state])
+        for one in range(live):
+            mass, peak = scratch[state, one], table[PEAK, one]
+            scratch[_TOTAL, one] += mass
+            scratch[_KIND, one] += (kind - scratch[_KIND, one]) * (mass > peak)
+            table[PEAK, one] = max(mass, peak)
+    for one in range(live):
+        total = scratch[_TOTAL, one]
+        scratch[_TOTAL, one] = inverse = 1.0 / max(total, 1e-300)
+        table[PEAK, one] = table[PEAK, one] * inverse + (total == 0.0)
+    for state in range(chain.states):
+        for one in range(live):
+            table[state, one] = scratch[state, one] * scratch[_TOTAL, one]
+
+
+@inline_kernel
+def _decide(chain: Record, t: float, live: int, table: Floats, tags: Tags, scratch: Floats) -> None:
+    accept_threshold, reject_threshold = chain.accept_threshold, chain.reject_threshold
+    overdue_t = t - chain.timeout_s - ROUNDING_S
+    for one in range(live):
+        kind, peak = scratch[_KIND, one], table[PEAK, one]
+        fate = UNDER_WAY if kind == INTERMEDIATE else WAITING
+        fate = TIMED_OUT if table[BORN_T, one] < overdue_t else fate
+        fate = REJECTED if (kind == REJECT) & (peak > reject_threshold) else fate
+        tags[FATE, one] = ACCEPTED if (kind == ACCEPT) & (peak >= accept_threshold) else fate
+
+
+@kernel
+def remove_ended(chain: Record, pool: Record, table: Floats, tags: Tags) -> None:
+    """The last live instance takes each ended one's column."""
+    last = pool.live - 1
+    for one in range(last, -1, -1):
+        if tags[FATE, one] >= REJECTED:
+            pool.rejected += tags[FATE, one] == REJECTED
+            for row in range(chain.states):
+                table[row, one] = table[row, last]
+            for row in range(BORN_T, ADVANCED + 1):
+                table[row, one] = table[row, last]
+            tags[SLOT, one], tags[FATE, one] = tags[SLOT, last], tags[FATE, last]
+            last -= 1
+    pool.live = last + 1

@@ -1,0 +1,211 @@
+"""The library's front door: frames in, events out."""
+
+import math
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from roboscout.behaviors.clock import FrameClock
+from roboscout.behaviors.executions import ENDED, RECOGNIZED
+from roboscout.behaviors.repertoire import Repertoire
+from roboscout.behaviors.stream import Signal, Stream
+from roboscout.behaviors.world import NOBODY, ROUNDING_S
+from roboscout.config.recognition import RecognitionSettings
+from roboscout.errors import FrameError, InputError
+from roboscout.events import Event
+from roboscout.frames import Frame
+
+
+class _Watch:
+    """What the recognizer keeps for one stream."""
+
+    def __init__(self, repertoire: Repertoire) -> None:
+        self.stream = Stream(repertoire)
+        self.clock = FrameClock()
+        self.t = math.nan
+        self.frames = self.earlier_rejections = 0
+        self.open: dict[tuple[int, int], Event] = {}
+
+
+class Recognizer:
+    """Recognizes behaviors on any number of independent streams.
+
+    `profile` serves the streams whose frames name none. `behaviors` is a folder that adds to the shipped ones.
+    Events are numbered from `next_seq`, and their executions from `next_execution`.
+    """
+
+    def __init__(
+        self,
+        profile: str | None = None,
+        behaviors: str | PathLike[str] | None = None,
+        *,
+        settings: RecognitionSettings | None = None,
+        next_seq: int = 1,
+        next_execution: int = 1,
+    ) -> None:
+        given = {"profile": profile and profile.lower(), "behaviors": behaviors and Path(behaviors)}
+        self.next_seq, self.next_execution = next_seq, next_execution
+        self._watches: dict[str, _Watch] = {}
+        self.reload((settings or RecognitionSettings()).model_copy(update={k: v for k, v in given.items() if v}))
+
+    def update(self, frame: Frame | Mapping[str, Any]) -> list[Event]:
+        """The events that this frame brings. A frame that raises FrameError has changed nothing."""
+        if not isinstance(frame, Frame):
+            frame = Frame.from_dict(frame)
+        watch = self._watches.get(frame.stream)
+        if watch is None:
+            watch = self._begin_stream(frame)
+        repertoire = watch.stream.repertoire
+        if frame.profile is not None and frame.profile != repertoire.profile_name:
+            self._repertoire_for(frame)
+        events: list[Event] = []
+        for admitted in watch.clock.admit(frame, repertoire.profile.gap_s):
+            stream = watch.stream
+            if admitted.profile is not None and admitted.profile.lower() != stream.repertoire.profile_name:
+                events += self._change_repertoire(watch, self._repertoire_for(admitted))
+                stream = watch.stream
+            elif not 0 < admitted.t - watch.t <= repertoire.profile.gap_s + ROUNDING_S:
+                events += self._interrupt(watch)
+            watch.t = admitted.t
+            watch.frames += 1
+            for signal in stream.step(admitted):
+                events.append(self._announce(watch, frame.stream, signal))
+        return events
+
+    def end_stream(self, name: str) -> list[Event]:
+        """End a stream's open executions and forget it."""
+        watch = self._watches.pop(name, None)
+        return self._end_executions(watch) if watch else []
+
+    def finish(self) -> list[Event]:
+        """End every stream, as at the end of a recording."""
+        return [event for name in list(self._watches) for event in self.end_stream(name)]
+
+    def reload(self, settings: RecognitionSettings) -> list[Event]:
+        """Read the behaviors anew, ending open executions. On InputError, the running set stays."""
+        in_use = {watch.stream.repertoire.profile_name for watch in self._watches.values()}
+        # The user's files are checked now; a shipped profile that no stream uses can wait.
+        checked = settings.profile_names() if settings.behaviors else settings.profiles
+        repertoires = {
+            name: Repertoire(settings, name) for name in dict.fromkeys([settings.profile, *in_use, *checked])
+        }
+        self.settings, self._repertoires = settings, repertoires
+        return [
+            event
+            for watch in self._watches.values()
+            for event in self._change_repertoire(watch, repertoires[watch.stream.repertoire.profile_name])
+        ]
+
+    def warm_up(self) -> None:
+        """Load every profile and kernel now, so that no frame waits for them."""
+        for name in self.settings.profile_names():
+            Stream(self.repertoire(name)).step(Frame(0.0, (("", 0),), np.zeros((1, 3))))
+
+    def repertoire(self, profile_name: str) -> Repertoire:
+        if profile_name not in self._repertoires:
+            self._repertoires[profile_name] = Repertoire(self.settings, profile_name)
+        return self._repertoires[profile_name]
+
+    def stream(self, name: str) -> Stream:
+        return self._watches[name].stream
+
+    def beliefs(self, stream: str) -> list[dict[str, Any]]:
+        """Each robot's state probabilities in each behavior, in the order of `diagrams`."""
+        return self.stream(stream).beliefs()
+
+    def diagrams(self, stream: str) -> dict[str, Any]:
+        return self.stream(stream).repertoire.diagrams()
+
+    def status(self) -> dict[str, dict[str, Any]]:
+        return {name: _status(watch) for name, watch in self._watches.items()}
+
+    def _begin_stream(self, frame: Frame) -> _Watch:
+        if len(self._watches) >= self.settings.max_streams:
+            raise FrameError(f"over the limit of {self.settings.max_streams} streams (max_streams)", "too_many_streams")
+        watch = self._watches[frame.stream] = _Watch(self._repertoire_for(frame))
+        return watch
+
+    def _repertoire_for(self, frame: Frame) -> Repertoire:
+        try:
+            return self.repertoire((frame.profile or self.settings.profile).lower())
+        except InputError as error:
+            raise FrameError(str(error), "unknown_profile") from None
+
+    def _change_repertoire(self, watch: _Watch, repertoire: Repertoire) -> list[Event]:
+        events = self._interrupt(watch)
+        old, watch.stream = watch.stream, Stream(repertoire)
+        watch.stream.take_context(old.context())
+        return events
+
+    def _interrupt(self, watch: _Watch) -> list[Event]:
+        """Nothing carries on across a gap, a clock restart or a change of behaviors."""
+        watch.earlier_rejections += int(watch.stream.instances.pools["rejected"].sum())
+        watch.stream.forget_behaviors()
+        return self._end_executions(watch)
+
+    def _end_executions(self, watch: _Watch) -> list[Event]:
+        return [self._end(watch, key) for key in list(watch.open)]
+
+    def _end(self, watch: _Watch, key: tuple[int, int]) -> Event:
+        self.next_seq += 1
+        return replace(watch.open.pop(key), seq=self.next_seq - 1, kind="ended", t=watch.t)
+
+    def _announce(self, watch: _Watch, stream: str, signal: Signal) -> Event:
+        start, probability, kind, behavior, slot, target = signal
+        if kind == ENDED:
+            return self._end(watch, (behavior, slot))
+        keys = watch.stream.roster.keys
+        target_team, target_id = keys[target] if kind == RECOGNIZED and target != NOBODY else (None, None)
+        event = Event(
+            seq=self.next_seq,
+            stream=stream,
+            kind="recognized" if kind == RECOGNIZED else "rejected",
+            execution=self.next_execution,
+            behavior=watch.stream.repertoire.names[behavior],
+            team=keys[slot][0],
+            id=keys[slot][1],
+            t=watch.t,
+            start=start,
+            probability=round(probability, 4),
+            target_id=target_id,
+            target_team=target_team,
+        )
+        self.next_seq += 1
+        self.next_execution += 1
+        if kind == RECOGNIZED:
+            watch.open[behavior, slot] = event
+        return event
+
+
+def _status(watch: _Watch) -> dict[str, Any]:
+    stream, clock = watch.stream, watch.clock
+    state, robots = stream.world.state[0], stream.world.robots
+    xs = robots["x"][robots["present"]]
+    trouble = []
+    if len(xs) and np.abs(xs).max() > 20 * state["field_length_m"]:
+        trouble.append("positions look like millimetres: send metres")
+    if clock.looks_like_milliseconds():
+        trouble.append("time looks like milliseconds: send seconds")
+    return {
+        "profile": stream.repertoire.profile_name,
+        "t": clock.t,
+        "frames": watch.frames,
+        "late": clock.late,
+        "future": clock.future,
+        "restarts": clock.restarts,
+        "robots": len(xs),
+        "playing": stream.playing,
+        "left_team": stream.roster.left_team(),
+        "field": {
+            "length": float(state["field_length_m"]),
+            "width": float(state["field_width_m"]),
+            "goal_width": float(state["goal_width_m"]),
+        },
+        "live_instances": int(stream.instances.pools["live"].sum()),
+        "rejected_instances": watch.earlier_rejections + int(stream.instances.pools["rejected"].sum()),
+        "trouble": trouble,
+    }

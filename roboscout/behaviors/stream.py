@@ -1,0 +1,109 @@
+"""One stream's path from frames to signals: tracks, observations, the loop and executions."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from roboscout.behaviors.ball_track import track_ball
+from roboscout.behaviors.executions import new_progress, new_signals, run_behaviors
+from roboscout.behaviors.loop import REJECT, SLOT, Instances
+from roboscout.behaviors.repertoire import Repertoire
+from roboscout.behaviors.robot_tracks import track_robots
+from roboscout.behaviors.roster import Roster
+from roboscout.behaviors.world import MAX_SLOTS, NOBODY, World
+from roboscout.config.behavior import MAX_STATES
+from roboscout.frames import Field, Frame
+
+# start, probability, kind, behavior, slot, target slot
+Signal = tuple[float, float, int, int, int, int]
+
+_UNSEEN = (math.nan, math.nan)
+
+
+class Stream:
+    def __init__(self, repertoire: Repertoire) -> None:
+        self.repertoire = repertoire
+        self.world = World(repertoire.profile)
+        self.roster = Roster(self.world)
+        behaviors = len(repertoire.names)
+        self.likelihood = np.ones((behaviors, MAX_STATES, MAX_SLOTS))
+        self.target = np.full((behaviors, MAX_SLOTS), NOBODY)
+        self.observers = [model.observer(self.world, self.likelihood, self.target) for model in repertoire.models]
+        self._signals = new_signals(behaviors)
+        self.playing = True
+        self._field: Field | None = None
+        self.forget_behaviors()
+
+    def forget_behaviors(self) -> None:
+        """Drop all instances and executions, without a signal."""
+        self.instances = Instances(len(self.repertoire.names))
+        self._progress = new_progress(len(self.repertoire.names))
+
+    def step(self, frame: Frame) -> list[Signal]:
+        self.track(frame)
+        for observer in self.observers:
+            observer.observe()
+        return self.decide()
+
+    def track(self, frame: Frame) -> None:
+        world = self.world
+        self.take_context(frame)
+        track_robots(world.state, world.robots, float(frame.t), self.roster.slots(frame.robots), frame.poses)
+        track_ball(world.state, world.ball, world.robots, *(frame.ball or _UNSEEN))
+
+    def decide(self) -> list[Signal]:
+        world, instances = self.world, self.instances
+        count, crowded = run_behaviors(
+            world.state,
+            world.robots,
+            self.repertoire.chains,
+            self.likelihood,
+            self.target,
+            instances.pools,
+            instances.table,
+            instances.tags,
+            instances.scratch,
+            self._progress,
+            self._signals,
+        )
+        if crowded:
+            instances.grow()
+        return self._signals[:count].tolist() if count else []
+
+    def take_context(self, frame: Frame) -> None:
+        """The parts of a frame that hold until they change."""
+        state = self.world.state
+        self.roster.set_roles(frame.left_team, frame.keepers)
+        if frame.playing is not None and frame.playing != self.playing:
+            state["playing"] = self.playing = frame.playing
+        if frame.field is not None and frame.field != self._field:
+            self._field = field = frame.field
+            sizes = {"field_length_m": field.length, "field_width_m": field.width, "goal_width_m": field.goal_width}
+            for name, size in sizes.items():
+                state[name] = size or state[name]
+
+    def context(self) -> Frame:
+        """An empty frame that tells another stream what this one was told."""
+        left_team, keepers = self.roster.roles()
+        return Frame(
+            0.0, (), np.empty((0, 3)), left_team=left_team, playing=self.playing, field=self._field, keepers=keepers
+        )
+
+    def beliefs(self) -> list[dict[str, Any]]:
+        """For each robot and behavior, the instance that has come furthest; with none, the reject state is certain."""
+        slots = np.flatnonzero(self.world.robots["present"]).tolist()
+        beliefs: dict[int, dict[str, list[float]]] = {slot: {} for slot in slots}
+        instances = self.instances
+        for index, (name, chain) in enumerate(zip(self.repertoire.names, self.repertoire.chains, strict=True)):
+            kinds = chain["kind"][: chain["states"]]
+            idle = (np.arange(len(kinds)) == np.flatnonzero(kinds == REJECT)[-1]).astype(float).tolist()
+            for slot in slots:
+                beliefs[slot][name] = idle
+            if live := instances.pools["live"][index]:
+                belief = instances.table[index, : len(kinds), :live]
+                headway = np.where(kinds == REJECT, 0, 4.0**kinds) @ belief
+                for one in np.argsort(headway).tolist():
+                    beliefs[int(instances.tags[index, SLOT, one])][name] = belief[:, one].round(4).tolist()
+        keys = self.roster.keys
+        return [{"team": keys[slot][0], "id": keys[slot][1], "behaviors": beliefs[slot]} for slot in slots]

@@ -1,0 +1,127 @@
+"""The written observation model: soft conditions on named features."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from roboscout.behaviors.features import Features, compute_features
+from roboscout.behaviors.world import NOBODY, Floats, Ints, Records, World, record
+from roboscout.config.behavior import Behavior, Condition
+from roboscout.config.features import TARGETS, Unit, feature_catalog
+from roboscout.config.profile import Profile
+from roboscout.kernel import inline_kernel, kernel
+
+# A condition holds to the degree (value - low) * low_slope, or (high - value) * high_slope, clipped to [0, 1].
+_CONDITION = record(floats="low low_slope high high_slope if_unknown", ints="column")
+# Conditions `first` to `last` of one state. Those from `shared` to `shared_last` hold for the whole behavior.
+_STATE = record(ints="behavior state first last shared shared_last")
+
+
+def scale(unit: Unit, profile: Profile) -> float:
+    return {"m": profile.length_scale, "m/s": profile.speed_scale}.get(unit, 1.0)
+
+
+def _softness(condition: Condition, bound: float, unit: Unit) -> float:
+    return condition.soft or {"cosine": 0.05, "flag": 0.25, "count": 0.25}.get(unit, max(0.15 * abs(bound), 0.02))
+
+
+def compile_conditions(conditions: list[tuple[str, Condition]], profile: Profile) -> Records:
+    catalog = feature_catalog(profile.places)
+    columns = {name: column for column, name in enumerate(catalog)}
+    rows = []
+    for name, condition in conditions:
+        unit = catalog[name].unit
+        factor = scale(unit, profile)
+        ramps: list[float] = []
+        for bound, outward in ((condition.above, -1), (condition.below, 1)):
+            soft = 1.0 if bound is None else _softness(condition, bound, unit) * factor
+            ramps += [outward * math.inf if bound is None else bound * factor + outward * soft, 0.5 / soft]
+        rows.append((*ramps, condition.or_unknown, columns[name]))
+    return np.array(rows, _CONDITION)
+
+
+class WrittenModel:
+    """The conditions of some behaviors, keyed by each one's index in the loop."""
+
+    def __init__(self, behaviors: Mapping[int, Behavior], profile: Profile) -> None:
+        self.profile = profile
+        conditions: list[tuple[str, Condition]] = []
+        states = []
+        for index, behavior in behaviors.items():
+            shared = len(conditions), len(conditions) + len(behavior.when)
+            conditions += behavior.when.items()
+            for number, state in enumerate(behavior.all_states().values()):
+                own = len(conditions), len(conditions) + len(state.when)
+                conditions += state.when.items()
+                # A reject state with no conditions is the yardstick, and keeps its likelihood of 1.
+                if state.kind != "reject" or state.when:
+                    states.append((index, number, *own, *((0, 0) if state.kind == "reject" else shared)))
+        self.conditions = compile_conditions(conditions, profile)
+        self.states = np.array(states, _STATE)
+        aims = [(index, list(TARGETS).index(one.target)) for index, one in behaviors.items() if one.target]
+        self.aims = np.array(aims, np.int64).reshape(-1, 2)
+
+    def observer(self, world: World, likelihood: Floats, target: Ints) -> "WrittenObserver":
+        return WrittenObserver(self, world, likelihood, target)
+
+
+class WrittenObserver:
+    def __init__(self, model: WrittenModel, world: World, likelihood: Floats, target: Ints) -> None:
+        self.features = features = Features(model.profile)
+        self._measure = world.state, world.ball, world.robots, features.places, features.rows, features.target_rows
+        self._judge = (
+            *(world.state, world.robots, features.table, features.targets),
+            *(model.conditions, model.states, model.aims, likelihood, target),
+        )
+
+    def observe(self) -> None:
+        compute_features(*self._measure)
+        judge_states(*self._judge)
+
+
+@inline_kernel
+def degree(conditions: Records, first: int, last: int, table: Floats, slot: int) -> float:
+    """How well all of some conditions hold, from 0 to 1."""
+    product = 1.0
+    for index in range(first, last):
+        condition = conditions[index]
+        value = table[slot, condition.column]
+        if math.isnan(value):
+            product *= condition.if_unknown
+        else:
+            product *= min(
+                (value - condition.low) * condition.low_slope, (condition.high - value) * condition.high_slope, 1.0
+            )
+        if product <= 0.0:
+            return 0.0
+    return product
+
+
+@kernel
+def judge_states(
+    state: Records,
+    robots: Records,
+    table: Floats,
+    targets: Ints,
+    conditions: Records,
+    states: Records,
+    aims: Ints,
+    likelihood: Floats,
+    target: Ints,
+) -> None:
+    """A state whose conditions hold by half is as likely as the catch-all reject state."""
+    for slot in range(state[0].slots):
+        if not robots[slot].present:
+            continue
+        shared, shared_degree = (0, 0), 1.0
+        for index in range(len(states)):
+            one = states[index]
+            if (one.shared, one.shared_last) != shared:
+                shared = one.shared, one.shared_last
+                shared_degree = degree(conditions, one.shared, one.shared_last, table, slot)
+            own_degree = degree(conditions, one.first, one.last, table, slot) if shared_degree > 0 else 0.0
+            likelihood[one.behavior, one.state, slot] = 2.0 * shared_degree * own_degree
+        for index in range(len(aims)):
+            aim = targets[slot, aims[index, 1]]
+            target[aims[index, 0], slot] = aim if robots[aim].present else NOBODY

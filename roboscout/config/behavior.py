@@ -1,0 +1,142 @@
+"""A behavior file: states, transitions in seconds, and soft conditions on features."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from roboscout.config.features import TARGETS, feature_catalog
+from roboscout.config.values import AnyCase, Name, NotNegative, Number, Positive, Probability
+from roboscout.config.yaml_file import Location, Problem, Schema, load_yaml
+from roboscout.errors import suggest
+
+BEHAVIOR_VERSION = 1
+MAX_STATES = 8
+OTHERWISE = "otherwise"
+
+StateKind = Literal["initial", "intermediate", "accept", "reject"]
+
+
+class LoopSettings(Schema):
+    """The settings file gives these for all behaviors, and a behavior can override each."""
+
+    instantiate_s: Annotated[NotNegative, Field(le=60)] = 0.1
+    timeout_s: Annotated[Positive, Field(le=600)] = 3.0
+    accept_threshold: Probability = 0.7
+    reject_threshold: Probability = 0.9
+    release_s: NotNegative = 0.25
+    evidence_s: Annotated[Positive, Field(ge=0.01)] = 0.025
+
+
+class Condition(Schema):
+    """Holds by half at a bound, fully `soft` inside it and not at all `soft` outside it."""
+
+    above: Number | None = None
+    below: Number | None = None
+    soft: Positive | None = None
+    or_unknown: bool = False
+
+    @model_validator(mode="after")
+    def _check_bounds(self) -> Self:
+        if self.above is None and self.below is None:
+            raise ValueError('give "above", "below" or both')
+        if self.above is not None and self.below is not None and self.above >= self.below:
+            raise ValueError('"above" must be less than "below"')
+        return self
+
+
+def _flag_as_bound(value: Any) -> Any:
+    if isinstance(value, bool):
+        return {"above" if value else "below": 0.5}
+    if not isinstance(value, dict | Condition):
+        raise ValueError("write a condition as {above: 1.5}, {below: 1.5}, true or false")
+    return value
+
+
+def _equal_weights(value: Any) -> Any:
+    names = [value] if isinstance(value, str) else value
+    return dict.fromkeys(map(str, names), 1.0) if isinstance(names, list) else value
+
+
+Conditions = dict[Name, Annotated[Condition, BeforeValidator(_flag_as_bound)]]
+
+
+class State(Schema):
+    kind: Annotated[StateKind, AnyCase] = "intermediate"
+    lasts_s: Positive = 1.0
+    next: Annotated[dict[Name, Positive], BeforeValidator(_equal_weights)] = {}
+    start: NotNegative | None = None
+    when: Conditions = {}
+
+
+class Behavior(LoopSettings):
+    version: Annotated[int, Field(strict=True)] = BEHAVIOR_VERSION
+    name: Name | None = None
+    description: str = ""
+    target: Name | None = None
+    in_stoppages: bool = False
+    when: Conditions = {}
+    states: dict[Name, State]
+
+    def all_states(self) -> dict[str, State]:
+        """With the reject state that stands for everything else."""
+        return self.states | {OTHERWISE: self.states.get(OTHERWISE, State(kind="reject"))}
+
+    def features(self) -> set[str]:
+        return {*self.when, *(name for state in self.states.values() for name in state.when)}
+
+    def with_defaults(self, defaults: LoopSettings) -> Self:
+        missing = LoopSettings.model_fields.keys() - self.model_fields_set
+        return self.model_copy(update={name: getattr(defaults, name) for name in missing})
+
+
+def load_behavior(path: Path, places: Iterable[str] = ()) -> Behavior:
+    features = feature_catalog(places)
+    return load_yaml(path, Behavior, lambda raw: _cross_check(_entries(raw), features))
+
+
+def _entries(raw: Any) -> dict[str, Any]:
+    """A mapping or list as the schema will see it; the schema reports anything else."""
+    raw = _equal_weights(raw)
+    return {str(key).lower(): value for key, value in raw.items()} if isinstance(raw, dict) else {}
+
+
+def _unknown(what: str, names: Iterable[str], known: Iterable[str], location: Location) -> Iterator[Problem]:
+    for name in names:
+        if name not in known:
+            yield Problem((*location, name), f'unknown {what} "{name:.64}"', suggest(name, known))
+
+
+def _cross_check(raw: dict[str, Any], features: Iterable[str]) -> Iterator[Problem]:
+    if raw.get("version", BEHAVIOR_VERSION) != BEHAVIOR_VERSION:
+        yield Problem(("version",), f"this release reads version {BEHAVIOR_VERSION}", "Upgrade roboscout.")
+    if isinstance(raw.get("target"), str) and raw["target"].lower() not in TARGETS:
+        yield Problem(("target",), f'unknown target "{raw["target"]:.64}"', suggest(raw["target"], TARGETS))
+    yield from _unknown("feature", _entries(raw.get("when")), features, ("when",))
+    if not isinstance(raw.get("states"), dict):
+        return
+    states = {name: _entries(state) for name, state in _entries(raw["states"]).items()}
+    if len(states.keys() | {OTHERWISE}) > MAX_STATES:
+        yield Problem(("states",), f"over the limit of {MAX_STATES - 1} states", "Split the behavior in two.")
+        return
+    for name, state in states.items():
+        yield from _unknown("feature", _entries(state.get("when")), features, ("states", name, "when"))
+        yield from _unknown("state", _entries(state.get("next")), {*states, OTHERWISE}, ("states", name, "next"))
+    yield from _check_graph(states)
+
+
+def _check_graph(states: dict[str, dict[str, Any]]) -> Iterator[Problem]:
+    kinds = {name: str(state.get("kind", "")).lower() for name, state in states.items()}
+    for kind in ("initial", "accept"):
+        if kind not in kinds.values():
+            yield Problem(("states",), f"there is no {kind} state", f'Give one state "kind: {kind}".')
+    if kinds.get(OTHERWISE, "reject") != "reject":
+        yield Problem(("states", OTHERWISE), "this name is kept for the catch-all reject state", "Rename the state.")
+    reached = {name for name, state in states.items() if kinds[name] == "initial" or state.get("start")}
+    for _ in states:
+        reached |= {following for name in reached & states.keys() for following in _entries(states[name].get("next"))}
+    # A misspelt name is reported already, and explains why its state is not reached.
+    if reached and reached <= {*states, OTHERWISE}:
+        for name in states.keys() - reached - {OTHERWISE}:
+            yield Problem(("states", name), "no state leads here", 'Name it in another state\'s "next".')

@@ -1,0 +1,2 @@
+# RoboCup Small Size League, division A. Its values are the defaults in profile.py.
+extends: ssl
