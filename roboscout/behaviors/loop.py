@@ -4,6 +4,7 @@ Instances lie along the innermost axis, whichever robot they watch, so each step
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,9 @@ _TOTAL, _KIND = range(MAX_STATES, MAX_STATES + 2)
 
 Tags = NDArray[np.uint32]
 
+_LINE_BYTES = 64
+_FIRST_COLUMNS = MAX_SLOTS + 48
+
 
 class Instances:
     """Behavior b has `pools[b].live` instances, in the first columns of `table[b]` and `tags[b]`."""
@@ -49,9 +53,18 @@ class Instances:
 
     def grow(self) -> None:
         """The loop needs room for one more instance of each robot."""
-        more = ((0, 0), (0, 0), (0, max(self.table.shape[2], MAX_SLOTS + 40)))
-        self.table, self.tags = np.pad(self.table, more), np.pad(self.tags, more)
-        self.scratch = np.zeros((_KIND + 1, self.table.shape[2]))
+        columns = 2 * self.table.shape[2] + _FIRST_COLUMNS
+        self.table, self.tags = _widened(self.table, columns), _widened(self.tags, columns)
+        self.scratch = _widened(np.zeros((_KIND + 1, 0)), columns)
+
+
+def _widened(old: NDArray[Any], columns: int) -> NDArray[Any]:
+    """A copy with more columns, whose rows start on cache lines: a vector that straddles two costs double."""
+    shape = (*old.shape[:-1], columns)
+    spare = np.zeros(math.prod(shape) + _LINE_BYTES, old.dtype)
+    new = spare[-spare.ctypes.data % _LINE_BYTES // old.itemsize :][: math.prod(shape)].reshape(shape)
+    new[..., : old.shape[-1]] = old
+    return new
 
 
 @kernel
@@ -109,11 +122,14 @@ def _predict(states: int, live: int, transition: Floats, belief: Floats, prior: 
     """prior[j] = sum_i belief[i] * transition[i, j], for each instance."""
     for following in range(states):
         stay = transition[following, following]
+        # The state before it, the usual way in, shares the first pass.
+        before = following - 1 if following else states - 1
+        entering = transition[before, following]
         for one in range(live):
-            prior[following, one] = stay * belief[following, one]
+            prior[following, one] = stay * belief[following, one] + entering * belief[before, one]
         for state in range(states):
             share = transition[state, following]
-            if share > 0.0 and state != following:
+            if share > 0.0 and state != following and state != before:
                 for one in range(live):
                     prior[following, one] += share * belief[state, one]
 
@@ -132,12 +148,14 @@ def _instantiate(
     for slot in range(world.slots):
         if not robots[slot].present:
             continue
-        hope = 0.0
+        total = rejecting = 0.0
         for state in range(chain.states):
-            if chain.kind[state] != REJECT:
-                hope += chain.start[state] * likelihood[state, slot]
-        if hope == 0.0:
-            # Most instances: rejected by their first frame, so only counted.
+            mass = chain.start[state] * likelihood[state, slot]
+            total += mass
+            if chain.kind[state] == REJECT:
+                rejecting = max(rejecting, mass)
+        if rejecting > max(chain.reject_threshold, 0.5) * total or total == 0.0:
+            # Most instances are rejected by their first frame, and so are only counted.
             pool.rejected += 1
             continue
         one = pool.live
@@ -154,11 +172,13 @@ def _weigh(chain: Record, live: int, likelihood: Floats, table: Floats, tags: Ta
         # An instance that no state can explain is rejected.
         scratch[_TOTAL, one], scratch[_KIND, one], table[PEAK, one] = 0.0, REJECT, 0.0
     for state in range(chain.states):
+        # The look-up cannot be vectorised, so it has a loop of its own.
         for one in range(live):
-            scratch[state, one] *= likelihood[state, tags[SLOT, one]]
+            table[state, one] = likelihood[state, tags[SLOT, one]]
         kind = float(chain.kind[state])
         for one in range(live):
-            mass, peak = scratch[state, one], table[PEAK, one]
+            table[state, one] = mass = table[state, one] * scratch[state, one]
+            peak = table[PEAK, one]
             scratch[_TOTAL, one] += mass
             scratch[_KIND, one] += (kind - scratch[_KIND, one]) * (mass > peak)
             table[PEAK, one] = max(mass, peak)
@@ -168,7 +188,7 @@ def _weigh(chain: Record, live: int, likelihood: Floats, table: Floats, tags: Ta
         table[PEAK, one] = table[PEAK, one] * inverse + (total == 0.0)
     for state in range(chain.states):
         for one in range(live):
-            table[state, one] = scratch[state, one] * scratch[_TOTAL, one]
+            table[state, one] *= scratch[_TOTAL, one]
 
 
 @inline_kernel
