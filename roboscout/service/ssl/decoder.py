@@ -1,0 +1,153 @@
+"""The league's packets in, frames out: the one path for live feeds and logs."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from google.protobuf.message import DecodeError
+
+from roboscout.errors import FrameError, InputError, suggest
+from roboscout.frames import DEFAULT_STREAM, MAX_TIME, Field, Frame
+from roboscout.service.ssl.clocks import SILENT_S, Clocks
+from roboscout.service.ssl.fusion import Fusion
+from roboscout.service.ssl.referee import RefereeState
+from roboscout.service.ssl.schemas import Tracker, Vision
+
+POSITIONS = ("auto", "cameras", "tracker")
+MAX_OBJECTS_IN_PACKET = 512
+
+_YELLOW, _BLUE = 1, 2
+_MIN_VISIBILITY = 0.1
+_TRACKER_WAIT_S, _FIRST_TRACKER_WAIT_S = 0.5, 0.1
+_MAX_LINE_WIDTH_MM = 200
+
+
+class Decoder:
+    """Each of `vision`, `tracker` and `referee` takes one packet, and raises FrameError for a malformed one.
+
+    With `positions="auto"` the tracker is used only while no camera is heard.
+    """
+
+    def __init__(self, positions: str = "auto", stream: str = DEFAULT_STREAM) -> None:
+        if positions not in POSITIONS:
+            raise InputError(f'unknown source of positions "{positions}". {suggest(positions, POSITIONS)}')
+        self._positions, self._stream = positions, stream
+        self._camera_clocks, self._tracker_clocks = Clocks("camera {}"), Clocks("the tracker")
+        self._clocks: Clocks | None = None
+        self._restarts = 0
+        self._now = 0.0
+        self._tracker_alone_since: float | None = None
+        self._fusion = Fusion()
+        self._referee = RefereeState()
+        self._field: Field | None = None
+        self._offered_field: Field | None = None
+
+    def vision(self, payload: bytes, host: str | None = None) -> Frame | None:
+        try:
+            packet = Vision.FromString(payload)
+        except DecodeError:
+            raise FrameError("not an SSL-Vision message", "undecodable") from None
+        if packet.HasField("geometry"):
+            self._take_field(packet.geometry.field)
+        if self._positions == "tracker" or not packet.HasField("detection"):
+            return None
+        detection = packet.detection
+        t, balls, blue, yellow = detection.t, detection.balls, detection.blue, detection.yellow
+        _check(t, len(balls) + len(blue) + len(yellow))
+        camera = self._camera_clocks.admit(detection.camera, host, detection.number, t)
+        if camera is None:
+            return None
+        self._tracker_alone_since = None
+        seen: list[float] = []
+        # A slice is quicker to walk than the container.
+        for ball in balls[:]:
+            seen += (ball.confidence, ball.x, ball.y)
+        for robot in blue[:] + yellow[:]:
+            seen += (robot.id, robot.x, robot.y, robot.heading)
+        return self._frame(self._camera_clocks, camera.index, t + camera.offset, seen, len(balls), len(blue), 0.001)
+
+    def tracker(self, payload: bytes, host: str | None = None) -> Frame | None:
+        if self._positions == "cameras":
+            return None
+        try:
+            packet = Tracker.FromString(payload)
+        except DecodeError:
+            raise FrameError("not a tracker message", "undecodable") from None
+        if not packet.HasField("frame"):
+            return None
+        tracked = packet.frame
+        _check(tracked.t, len(tracked.balls) + len(tracked.robots))
+        sender: Hashable = (host, packet.uuid)
+        if not self._tracker_clocks.admit(0, sender, tracked.number, tracked.t) or self._cameras_are_heard(tracked.t):
+            return None
+        # The tracker lists the ball in play first.
+        balls = [ball.position for ball in tracked.balls[:1] if ball.visibility >= _MIN_VISIBILITY]
+        seen = [1.0, balls[0].x, balls[0].y] if balls else []
+        teams: dict[int, list[float]] = {_BLUE: [], _YELLOW: []}
+        for robot in tracked.robots[:]:
+            key, position = robot.key, robot.position
+            if key.team in teams and robot.visibility >= _MIN_VISIBILITY:
+                teams[key.team] += (key.id, position.x, position.y, robot.heading)
+        seen += teams[_BLUE] + teams[_YELLOW]
+        return self._frame(self._tracker_clocks, 0, tracked.t, seen, len(balls), len(teams[_BLUE]) // 4, 1.0)
+
+    def referee(self, payload: bytes, host: str | None = None) -> None:
+        try:
+            self._referee.update(payload, host, self._now)
+        except DecodeError:
+            raise FrameError("not a referee message", "undecodable") from None
+
+    def trouble(self) -> list[str]:
+        """What is wrong now, in words that stay the same for as long as it lasts."""
+        return [*self._source_trouble(), *self._referee.trouble(self._now)]
+
+    def _source_trouble(self) -> Iterator[str]:
+        if self._clocks:
+            yield from self._clocks.trouble()
+        if self._clocks is self._tracker_clocks and self._camera_clocks.now:
+            yield "every camera is silent; using the tracker"
+        if self._fusion.other_scene_at is not None and abs(self._now - self._fusion.other_scene_at) < SILENT_S:
+            yield "a camera is ignored, because it shows robots that other cameras see elsewhere; is a simulator on?"
+
+    def _cameras_are_heard(self, t: float) -> bool:
+        if self._positions == "tracker" or self._clocks is self._tracker_clocks:
+            return False
+        if self._tracker_alone_since is None:
+            self._tracker_alone_since = t
+        step = t - self._tracker_alone_since
+        return abs(step) < (_TRACKER_WAIT_S if self._clocks else _FIRST_TRACKER_WAIT_S)
+
+    def _frame(
+        self, clocks: Clocks, camera: int, t: float, seen: list[float], balls: int, blue: int, metres: float
+    ) -> Frame | None:
+        if clocks is not self._clocks or clocks.restarts != self._restarts:
+            self._clocks, self._restarts = clocks, clocks.restarts
+            self._fusion.reset()
+        referee = self._referee
+        if not -SILENT_S < clocks.now - self._now < SILENT_S:
+            referee.clock_moved(clocks.now - self._now)
+        self._now = clocks.now
+        frame = self._fusion.add(camera, t, seen, balls, blue, metres)
+        if frame:
+            frame.stream, frame.profile, frame.field = self._stream, "ssl", self._field
+            frame.playing, frame.left_team, frame.keepers = referee.playing, referee.left_team, referee.keepers
+        return frame
+
+    def _take_field(self, size: Any) -> None:
+        """The 2010 layout starts with the width of a line, where the 2014 layout has the length of the field."""
+        old_layout = size.size_1 < _MAX_LINE_WIDTH_MM
+        sizes = (size.size_2, size.size_3, size.size_6) if old_layout else (size.size_1, size.size_2, size.size_3)
+        if min(sizes[:2]) <= 0:
+            raise FrameError("the geometry has no field size", "missing_key")
+        field = Field(*[millimetres / 1000 if millimetres > 0 else None for millimetres in sizes])
+        # A change must be said twice running, or two senders would take turns.
+        if self._field is None or field == self._offered_field:
+            self._field = field
+            self._fusion.set_field(sizes[0] / 1000, sizes[1] / 1000)
+        self._offered_field = field
+
+
+def _check(t: float, objects: int) -> None:
+    if not -MAX_TIME <= t <= MAX_TIME:
+        raise FrameError("the capture time is missing or not a finite number", "not_finite")
+    if objects > MAX_OBJECTS_IN_PACKET:
+        raise FrameError(f"more than {MAX_OBJECTS_IN_PACKET} robots and balls in one packet", "over_limit")
