@@ -32,15 +32,15 @@ BEHAVIOR = Behavior.model_validate(
 )
 
 
-@numba.njit
-def run_loop(state, robots, chains, pools, likelihoods, table, tags, scratch):
+@numba.njit(_nrt=False)
+def run_loop(state, robots, chains, pools, likelihoods, table, tags):
     """Everything that the loop does in a frame: instantiate, step, signal and remove. Returns the instance-steps."""
     steps = 0
     for frame in range(len(likelihoods)):
         state[0].t += DT_S
         for b in range(len(chains)):
             likelihood = likelihoods[frame, b]
-            loop.step_instances(state[0], robots, chains[b], pools[b], likelihood, table[b], tags[b], scratch)
+            loop.step_instances(state[0], robots, chains[b], pools[b], likelihood, table[b], tags[b])
             steps += pools[b].live
             loop.remove_ended(chains[b], pools[b], table[b], tags[b])
     return steps
@@ -57,7 +57,7 @@ def measure() -> Iterator[Row]:
     likelihoods[:, :, :STATES] = rng.uniform(0.5, 1.5, (FRAMES, BEHAVIORS, STATES, ROBOTS))
 
     def ours() -> int:
-        tables = instances.table, instances.tags, instances.scratch
+        tables = instances.table, instances.tags
         return run_loop(world.state, world.robots, chains, instances.pools, likelihoods, *tables)
 
     ours()

@@ -49,7 +49,6 @@ def run_behaviors(
     pools: Records,
     table: Floats,
     tags: Tags,
-    scratch: Floats,
     progress: Records,
     signals: Records,
 ) -> tuple[int, bool]:
@@ -60,7 +59,7 @@ def run_behaviors(
         chain, pool = chains[behavior], pools[behavior]
         watching = world.playing or chain.in_stoppages
         if watching:
-            step_instances(world, robots, chain, pool, likelihood[behavior], table[behavior], tags[behavior], scratch)
+            step_instances(world, robots, chain, pool, likelihood[behavior], table[behavior], tags[behavior])
             _collect(world, robots, chain, pool.live, table[behavior], tags[behavior], progress[behavior])
             remove_ended(chain, pool, table[behavior], tags[behavior])
         else:

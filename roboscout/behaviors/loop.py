@@ -1,6 +1,6 @@
 """The BHMM recognition algorithm, for all instances of one behavior at once.
 
-Instances lie along the innermost axis, whichever robot they watch, so each step is a few long vector loops.
+Instances lie along the innermost axis, whichever robot they watch, so a step takes several at a time.
 """
 
 import math
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from roboscout.behaviors.lanes import LANES, every, if_greater, load, look_up, store
 from roboscout.behaviors.world import MAX_SLOTS, NEVER, ROUNDING_S, Floats, Record, Records, record
 from roboscout.config.behavior import MAX_STATES, LoopSettings
 from roboscout.kernel import inline_kernel, kernel
@@ -26,17 +27,21 @@ CHAIN = record(
     leave_per_s=("f8", (MAX_STATES,)),
     successor=("f8", (MAX_STATES, MAX_STATES)),
 )
-POOL = record(floats="instantiated_t", ints="live rejected", transition=("f8", (MAX_STATES, MAX_STATES)))
+POOL = record(
+    floats="instantiated_t",
+    ints="live rejected",
+    transition=("f8", (MAX_STATES, MAX_STATES)),
+    masses=("f8", (MAX_STATES, LANES)),
+)
 
 # Rows of an instance table, after one row of belief for each state. PEAK is the most likely state's probability.
-BORN_T, PEAK, ADVANCED = range(MAX_STATES, MAX_STATES + 3)
+BORN_T, PEAK, ADVANCED, _KIND = range(MAX_STATES, MAX_STATES + 4)
 # Rows of the tags that go with it.
 SLOT, FATE = range(2)
-# Rows of the scratch table, after one for each state.
-_TOTAL, _KIND = range(MAX_STATES, MAX_STATES + 2)
 
 Tags = NDArray[np.uint32]
 
+_TINY = 1e-300
 _LINE_BYTES = 64
 _FIRST_COLUMNS = MAX_SLOTS + 48
 
@@ -47,7 +52,7 @@ class Instances:
     def __init__(self, behaviors: int) -> None:
         self.pools = np.zeros(behaviors, POOL)
         self.pools["instantiated_t"] = NEVER
-        self.table = np.zeros((behaviors, ADVANCED + 1, 0))
+        self.table = np.zeros((behaviors, _KIND + 1, 0))
         self.tags = np.zeros((behaviors, FATE + 1, 0), np.uint32)
         self.grow()
 
@@ -55,7 +60,6 @@ class Instances:
         """The loop needs room for one more instance of each robot."""
         columns = 2 * self.table.shape[2] + _FIRST_COLUMNS
         self.table, self.tags = _widened(self.table, columns), _widened(self.tags, columns)
-        self.scratch = _widened(np.zeros((_KIND + 1, 0)), columns)
 
 
 def _widened(old: NDArray[Any], columns: int) -> NDArray[Any]:
@@ -102,36 +106,17 @@ def step_instances(
     likelihood: Floats,
     table: Floats,
     tags: Tags,
-    scratch: Floats,
 ) -> None:
-    """One frame: predict, instantiate if it is time, weigh by `likelihood[state, slot]`, and decide each fate."""
+    """One frame: instantiate if it is time, step forward with `likelihood[state, slot]`, and decide each fate."""
     _temper(chain, world.dt, world.slots, likelihood)
-    if pool.live > 0:
-        fill_transition(chain, world.dt, pool.transition)
-        _predict(chain.states, pool.live, pool.transition, table, scratch)
     if world.fresh or world.t - pool.instantiated_t >= chain.instantiate_s - ROUNDING_S:
         pool.instantiated_t = world.t
-        _instantiate(world, robots, chain, pool, likelihood, table, tags, scratch)
+        _instantiate(world, robots, chain, pool, likelihood, table, tags)
     if pool.live > 0:
-        _weigh(chain, pool.live, likelihood, table, tags, scratch)
-        _decide(chain, world.t, pool.live, table, tags, scratch)
-
-
-@inline_kernel
-def _predict(states: int, live: int, transition: Floats, belief: Floats, prior: Floats) -> None:
-    """prior[j] = sum_i belief[i] * transition[i, j], for each instance."""
-    for following in range(states):
-        stay = transition[following, following]
-        # The state before it, the usual way in, shares the first pass.
-        before = following - 1 if following else states - 1
-        entering = transition[before, following]
-        for one in range(live):
-            prior[following, one] = stay * belief[following, one] + entering * belief[before, one]
-        for state in range(states):
-            share = transition[state, following]
-            if share > 0.0 and state != following and state != before:
-                for one in range(live):
-                    prior[following, one] += share * belief[state, one]
+        fill_transition(chain, world.dt, pool.transition)
+        for first in range(0, pool.live, LANES):
+            _forward(chain, pool, world.t, likelihood, table, tags[SLOT], first)
+        _decide(chain, world.t, pool.live, table, tags)
 
 
 @inline_kernel
@@ -143,7 +128,6 @@ def _instantiate(
     likelihood: Floats,
     table: Floats,
     tags: Tags,
-    prior: Floats,
 ) -> None:
     for slot in range(world.slots):
         if not robots[slot].present:
@@ -160,43 +144,46 @@ def _instantiate(
             continue
         one = pool.live
         pool.live += 1
-        for state in range(chain.states):
-            prior[state, one] = chain.start[state]
         table[BORN_T, one], table[ADVANCED, one], tags[SLOT, one] = world.t, 0.0, slot
 
 
 @inline_kernel
-def _weigh(chain: Record, live: int, likelihood: Floats, table: Floats, tags: Tags, scratch: Floats) -> None:
-    """belief[j] is proportional to prior[j] * likelihood[j]. Also finds the most likely state's kind."""
-    for one in range(live):
-        # An instance that no state can explain is rejected.
-        scratch[_TOTAL, one], scratch[_KIND, one], table[PEAK, one] = 0.0, REJECT, 0.0
-    for state in range(chain.states):
-        # The look-up cannot be vectorised, so it has a loop of its own.
-        for one in range(live):
-            table[state, one] = likelihood[state, tags[SLOT, one]]
-        kind = float(chain.kind[state])
-        for one in range(live):
-            table[state, one] = mass = table[state, one] * scratch[state, one]
-            peak = table[PEAK, one]
-            scratch[_TOTAL, one] += mass
-            scratch[_KIND, one] += (kind - scratch[_KIND, one]) * (mass > peak)
-            table[PEAK, one] = max(mass, peak)
-    for one in range(live):
-        total = scratch[_TOTAL, one]
-        scratch[_TOTAL, one] = inverse = 1.0 / max(total, 1e-300)
-        table[PEAK, one] = table[PEAK, one] * inverse + (total == 0.0)
-    for state in range(chain.states):
-        for one in range(live):
-            table[state, one] *= scratch[_TOTAL, one]
+def _forward(chain: Record, pool: Record, t: float, likelihood: Floats, table: Floats, slots: Tags, first: int) -> None:
+    """belief[j] becomes proportional to sum_i belief[i] * transition[i, j] * likelihood[j], for LANES instances.
+
+    For a newborn instance, the start distribution takes the sum's place.
+    """
+    transition, masses = pool.transition, pool.masses
+    states, now, born_t = chain.states, every(t), load(table, BORN_T, first)
+    # An instance that no state can explain is rejected.
+    total = peak = every(_TINY)
+    kind = every(REJECT)
+    for following in range(states):
+        prior = every(0.0)
+        # The constant bound lets the compiler unroll this loop.
+        for state in range(MAX_STATES):
+            if state == states:
+                break
+            prior = prior + load(table, state, first) * every(transition[state, following])
+        mass = if_greater(now, born_t, prior, every(chain.start[following])) * look_up(
+            likelihood, following, slots, first
+        )
+        store(masses, following, 0, mass)
+        kind = if_greater(mass, peak, every(chain.kind[following]), kind)
+        total, peak = total + mass, if_greater(mass, peak, mass, peak)
+    per_total = every(1.0) / total
+    for state in range(states):
+        store(table, state, first, load(masses, state, 0) * per_total)
+    store(table, PEAK, first, peak * per_total)
+    store(table, _KIND, first, kind)
 
 
 @inline_kernel
-def _decide(chain: Record, t: float, live: int, table: Floats, tags: Tags, scratch: Floats) -> None:
+def _decide(chain: Record, t: float, live: int, table: Floats, tags: Tags) -> None:
     accept_threshold, reject_threshold = chain.accept_threshold, chain.reject_threshold
     overdue_t = t - chain.timeout_s - ROUNDING_S
     for one in range(live):
-        kind, peak = scratch[_KIND, one], table[PEAK, one]
+        kind, peak = table[_KIND, one], table[PEAK, one]
         fate = UNDER_WAY if kind == INTERMEDIATE else WAITING
         fate = TIMED_OUT if table[BORN_T, one] < overdue_t else fate
         fate = REJECTED if (kind == REJECT) & (peak > reject_threshold) else fate

@@ -63,7 +63,6 @@ class Stream:
             instances.pools,
             instances.table,
             instances.tags,
-            instances.scratch,
             self._progress,
             self._signals,
         )

@@ -47,7 +47,7 @@ def compiled(chain, times, likelihoods):
         if instances.pools["live"][0] + robots > instances.table.shape[2]:
             instances.grow()
         pool, table, tags = instances.pools[0], instances.table[0], instances.tags[0]
-        loop.step_instances(world.state[0], world.robots, chain, pool, likelihood, table, tags, instances.scratch)
+        loop.step_instances(world.state[0], world.robots, chain, pool, likelihood, table, tags)
         yield instances
         loop.remove_ended(chain, pool, table, tags)
 
