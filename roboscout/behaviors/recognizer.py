@@ -103,7 +103,9 @@ class Recognizer:
     def warm_up(self) -> None:
         """Load every profile and kernel now, so that no frame waits for them."""
         for name in self.settings.profile_names():
-            Stream(self.repertoire(name)).step(Frame(0.0, (("", 0),), np.zeros((1, 3))))
+            stream = Stream(self.repertoire(name))
+            stream.step(Frame(0.0, (("", 0),), np.zeros((1, 3))))
+            stream.beliefs()
 
     def repertoire(self, profile_name: str) -> Repertoire:
         if profile_name not in self._repertoires:

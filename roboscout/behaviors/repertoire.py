@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from roboscout.behaviors.chains import build_chains, successors
+from roboscout.behaviors.reasons import Reason
 from roboscout.behaviors.world import Floats, Ints, World
 from roboscout.behaviors.written import WrittenModel
 from roboscout.config.behavior import Behavior, load_behavior
@@ -23,6 +24,9 @@ class Observer(Protocol):
 
         The loop changes every likelihood but 0 and 1 in place, so write those anew in each frame.
         """
+
+    def reasons(self, behavior: int, state: int, slot: int) -> list[Reason]:
+        """What spoke against a state in the last frame, worst first; nothing for another model's behavior."""
 
 
 class ObservationModel(Protocol):
@@ -80,12 +84,11 @@ def behavior_files(folder: Path) -> Iterator[Path]:
 
 def _load_folder(folder: Path, settings: RecognitionSettings, profile: Profile) -> dict[str, Behavior]:
     """Every file's mistakes are reported at once. A behavior about another profile's place is left to that profile."""
-    places = {place for other in settings.profiles.values() for place in other.places}
     paths: dict[str, Path] = {}
     behaviors, mistakes = {}, []
     for path in behavior_files(folder):
         try:
-            behavior = load_behavior(path, places)
+            behavior = load_behavior(path, settings.places())
         except InputError as error:
             mistakes.append(str(error))
             continue

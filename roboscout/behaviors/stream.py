@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from roboscout.behaviors.ball_track import track_ball
+from roboscout.behaviors.beliefs import fill_beliefs
 from roboscout.behaviors.executions import new_progress, new_signals, run_behaviors
-from roboscout.behaviors.loop import REJECT, SLOT, Instances
+from roboscout.behaviors.loop import Instances
 from roboscout.behaviors.repertoire import Repertoire
 from roboscout.behaviors.robot_tracks import track_robots
 from roboscout.behaviors.roster import Roster
-from roboscout.behaviors.world import MAX_SLOTS, NOBODY, World
+from roboscout.behaviors.world import MAX_SLOTS, NOBODY, Floats, World
 from roboscout.config.behavior import MAX_STATES
 from roboscout.frames import Field, Frame
 
@@ -89,20 +90,20 @@ class Stream:
             0.0, (), np.empty((0, 3)), left_team=left_team, playing=self.playing, field=self._field, keepers=keepers
         )
 
+    def belief_table(self) -> Floats:
+        """(slots, behaviors, MAX_STATES)"""
+        table = np.zeros((len(self.roster.keys), len(self.repertoire.names), MAX_STATES))
+        fill_beliefs(self.repertoire.chains, self.instances.pools, self.instances.table, self.instances.tags, table)
+        return table
+
     def beliefs(self) -> list[dict[str, Any]]:
-        """For each robot and behavior, the instance that has come furthest; with none, the reject state is certain."""
-        slots = np.flatnonzero(self.world.robots["present"]).tolist()
-        beliefs: dict[int, dict[str, list[float]]] = {slot: {} for slot in slots}
-        instances = self.instances
-        for index, (name, chain) in enumerate(zip(self.repertoire.names, self.repertoire.chains, strict=True)):
-            kinds = chain["kind"][: chain["states"]]
-            idle = (np.arange(len(kinds)) == np.flatnonzero(kinds == REJECT)[-1]).astype(float).tolist()
-            for slot in slots:
-                beliefs[slot][name] = idle
-            if live := instances.pools["live"][index]:
-                belief = instances.table[index, : len(kinds), :live]
-                headway = np.where(kinds == REJECT, 0, 4.0**kinds) @ belief
-                for one in np.argsort(headway).tolist():
-                    beliefs[int(instances.tags[index, SLOT, one])][name] = belief[:, one].round(4).tolist()
-        keys = self.roster.keys
-        return [{"team": keys[slot][0], "id": keys[slot][1], "behaviors": beliefs[slot]} for slot in slots]
+        slots = np.flatnonzero(self.world.robots["present"])
+        sizes = list(zip(self.repertoire.names, self.repertoire.chains["states"].tolist(), strict=True))
+        return [
+            {
+                "team": self.roster.keys[slot][0],
+                "id": self.roster.keys[slot][1],
+                "behaviors": {name: row[:states] for (name, states), row in zip(sizes, rows, strict=True)},
+            }
+            for slot, rows in zip(slots.tolist(), self.belief_table()[slots].round(4).tolist(), strict=True)
+        ]

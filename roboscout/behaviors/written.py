@@ -6,7 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from roboscout.behaviors.features import Features, compute_features
-from roboscout.behaviors.world import NOBODY, Floats, Ints, Records, World, record
+from roboscout.behaviors.reasons import Reason
+from roboscout.behaviors.world import NOBODY, Floats, Ints, Record, Records, World, record
 from roboscout.config.behavior import Behavior, Condition
 from roboscout.config.features import TARGETS, Unit, feature_catalog
 from roboscout.config.profile import Profile
@@ -68,6 +69,7 @@ class WrittenModel:
 
 class WrittenObserver:
     def __init__(self, model: WrittenModel, world: World, likelihood: Floats, target: Ints) -> None:
+        self._model = model
         self.features = features = Features(model.profile)
         self._measure = world.state, world.ball, world.robots, features.places, features.rows, features.target_rows
         self._judge = (
@@ -78,6 +80,28 @@ class WrittenObserver:
     def observe(self) -> None:
         compute_features(*self._measure)
         judge_states(*self._judge)
+
+    def reasons(self, behavior: int, state: int, slot: int) -> list[Reason]:
+        model, table = self._model, self.features.table
+        catalog = list(feature_catalog(model.profile.places).items())
+        reasons = []
+        for one in model.states[(model.states["behavior"] == behavior) & (model.states["state"] == state)]:
+            for index in (*range(one["shared"], one["shared_last"]), *range(one["first"], one["last"])):
+                holds, condition = degree(model.conditions, index, index + 1, table, slot), model.conditions[index]
+                name, feature = catalog[condition["column"]]
+                if holds < 1:
+                    value, cost = float(table[slot, condition["column"]]), -math.log(holds) if holds else math.inf
+                    reasons.append(Reason(name, value, _wanted(condition, feature.unit), cost))
+        return sorted(reasons, key=lambda reason: -reason.cost)
+
+
+def _wanted(condition: Record, unit: Unit) -> str:
+    """In the world's own lengths and speeds, as the feature's value is."""
+    above, below = condition["low"] + 0.5 / condition["low_slope"], condition["high"] - 0.5 / condition["high_slope"]
+    if unit == "flag":
+        return "1" if math.isfinite(above) else "0"
+    bounds = [f"{word} {bound:.3g}" for word, bound in (("above", above), ("below", below)) if math.isfinite(bound)]
+    return " and ".join(bounds) + f" {unit}" * (unit in ("m", "m/s", "s"))
 
 
 @inline_kernel

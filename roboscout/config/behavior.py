@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from roboscout.config.features import TARGETS, feature_catalog
 from roboscout.config.values import AnyCase, Name, NotNegative, Number, Positive, Probability
-from roboscout.config.yaml_file import Location, Problem, Schema, load_yaml
+from roboscout.config.yaml_file import Location, Problem, Schema, load_yaml, top_level_keys
 from roboscout.errors import suggest
 
 BEHAVIOR_VERSION = 1
@@ -94,6 +94,11 @@ class Behavior(LoopSettings):
 def load_behavior(path: Path, places: Iterable[str] = ()) -> Behavior:
     features = feature_catalog(places)
     return load_yaml(path, Behavior, lambda raw: _cross_check(_entries(raw), features))
+
+
+def is_behavior_file(path: Path) -> bool:
+    """As against a settings file: it has a key that only behaviors have."""
+    return bool(top_level_keys(path) & (Behavior.model_fields.keys() - LoopSettings.model_fields.keys()))
 
 
 def _entries(raw: Any) -> dict[str, Any]:

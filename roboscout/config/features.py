@@ -13,10 +13,10 @@ class Feature(NamedTuple):
 
 # Each of these is measured towards every anchor and named place: ball_distance, goal_facing, dock_closing.
 MEASURES = {
-    "distance": Feature("m", "distance to it"),
-    "closing": Feature("m/s", "the robot's own speed towards it"),
-    "course": Feature("cosine", "whether the robot moves towards it"),
-    "facing": Feature("cosine", "whether the robot's heading points at it"),
+    "distance": Feature("m", "distance to {}"),
+    "closing": Feature("m/s", "the robot's own speed towards {}"),
+    "course": Feature("cosine", "whether the robot moves towards {}"),
+    "facing": Feature("cosine", "whether the robot's heading points at {}"),
 }
 
 ANCHORS = {
@@ -86,5 +86,7 @@ TARGETS = {
 def feature_catalog(places: Iterable[str] = ()) -> dict[str, Feature]:
     """Every feature, in the order of the feature table's columns."""
     return PLAIN_FEATURES | {
-        f"{anchor}_{name}": feature for anchor in (*ANCHORS, *places) for name, feature in MEASURES.items()
+        f"{anchor}_{name}": Feature(unit, meaning.format(ANCHORS.get(anchor, anchor)))
+        for anchor in (*ANCHORS, *places)
+        for name, (unit, meaning) in MEASURES.items()
     }

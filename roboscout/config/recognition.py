@@ -21,6 +21,9 @@ class RecognitionSettings(LoopSettings):
     def profile_names(self) -> list[str]:
         return list(dict.fromkeys([*SHIPPED_PROFILES, *self.profiles]))
 
+    def places(self) -> list[str]:
+        return sorted({place for profile in self.profiles.values() for place in profile.places})
+
     def find_profile(self, name: str) -> Profile:
         """A profile of the user's that has a shipped one's name adjusts that one."""
         if name not in self.profile_names():

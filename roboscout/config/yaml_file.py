@@ -65,6 +65,10 @@ def load_yaml(
     return result
 
 
+def top_level_keys(path: Path) -> set[str]:
+    return {str(name).lower() for name, _, _ in _children(_parse(path)[0])}
+
+
 def schema_problems(error: ValidationError) -> list[Problem]:
     return [_problem(details) for details in error.errors()]
 

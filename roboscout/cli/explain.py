@@ -1,0 +1,108 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from roboscout.cli.options import Behaviors, Config, Fitted, Json, Profile
+
+if TYPE_CHECKING:
+    from roboscout.behaviors.explanation import Explanation, Moment
+    from roboscout.behaviors.reasons import Reason
+
+_ROW_S = 0.1
+_REASONS_A_ROW = 2
+_REASONS_A_STATE = 6
+
+
+def explain(
+    recording: Annotated[Path, Argument(help="A recording or a match folder.")],
+    team: Annotated[str, Option(help="The robot's team.")],
+    robot_id: Annotated[int, Option("--id", help="The robot's id.")],
+    behavior: Annotated[str, Option(help="The behavior to explain.")],
+    at: Annotated[float, Option("--at", "--time", help="The time to look at, as in events and labels.")],
+    window: Annotated[float, Option(min=0.01, max=60, help="Seconds to show before and after.")] = 1.0,
+    stream: Annotated[str | None, Option(help="The stream, where there are several; default the first.")] = None,
+    config: Config = None,
+    profile: Profile = None,
+    behaviors: Behaviors = None,
+    fitted: Fitted = None,
+    json: Json = False,
+) -> None:
+    """Say why a robot's behavior was, or was not, recognized at some time."""
+    import msgspec
+
+    from roboscout.behaviors import explanation
+    from roboscout.behaviors.recognizer import Recognizer
+    from roboscout.config.settings import load_settings
+    from roboscout.service.recordings import read_frames
+
+    settings = load_settings(config, profile=profile, behaviors=behaviors, fitted=fitted)
+    chosen = [stream] if stream else []
+
+    def is_chosen(name: str) -> bool:
+        chosen[:] = chosen or [name]
+        return name in chosen
+
+    frames = (frame for frame in read_frames(recording, profile=profile) if is_chosen(frame.stream))
+    found = explanation.explain(
+        Recognizer(settings=settings), frames, (team, robot_id), behavior.lower(), at - window, at + window
+    )
+    if json:
+        for moment in found.moments:
+            reasons = {state: [reason._asdict() for reason in own] for state, own in moment.reasons.items()}
+            print(msgspec.json.encode(vars(moment) | {"reasons": reasons}).decode())
+    else:
+        _print(found)
+
+
+def _print(found: "Explanation") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    console = Console(markup=False, highlight=False, emoji=False, width=None if Console().is_terminal else 160)
+    states = found.behavior.all_states()
+    numbers = [Column(name, justify="right", no_wrap=True) for name in ("t", *states)]
+    table = Table(*numbers, Column("likeliest path", no_wrap=True), "against the next state", box=None)
+    shown = None
+    for moment in found.moments:
+        if shown is None or moment.t - shown.t > 0.99 * _ROW_S or moment.path != shown.path:
+            shown = moment
+            shares = [f"{share:.2f}" if share >= 0.005 else "." for share in moment.probabilities.values()]
+            table.add_row(f"{moment.t:.2f}", *shares, moment.path, moment.unwatched or _obstacle(found, moment))
+    console.print(table, "")
+
+    for event in found.events:
+        console.print(
+            f"{event.kind} at {event.t:.2f}"
+            + f" with probability {event.probability:.2f}" * (event.kind == "recognized")
+        )
+    if any(event.kind == "recognized" for event in found.events):
+        return
+    accepts = [name for name, state in states.items() if state.kind == "accept"]
+    peak = max(moment.probabilities[name] for moment in found.moments for name in accepts)
+    console.print(f"Not recognized: accept reached {peak:.2f}, and needs {found.behavior.accept_threshold:.2f}.")
+    for cause in sorted({moment.unwatched for moment in found.moments} - {""}):
+        console.print(f"In {sum(moment.unwatched == cause for moment in found.moments)} of these frames, {cause}.")
+    for name, moment in found.held_back.items():
+        reasons = moment.reasons[name][:_REASONS_A_STATE]
+        verdict = "but there:" if reasons else "but too briefly, or not straight after the state before it."
+        console.print(f'State "{name}" fitted best at {moment.t:.2f}, {verdict}')
+        for reason in reasons:
+            console.print(f"  {_describe(reason)}")
+
+
+def _obstacle(found: "Explanation", moment: "Moment") -> str:
+    """What speaks against the state that would come after the most likely one."""
+    states = found.behavior.all_states()
+    likeliest = states[max(states, key=moment.probabilities.__getitem__)]
+    if likeliest.kind == "accept":
+        return ""
+    ahead = [name for name in likeliest.next if states[name].kind != "reject"]
+    name = (ahead or [name for name, state in states.items() if state.kind == "initial"])[0]
+    reasons = moment.reasons[name][:_REASONS_A_ROW]
+    return f"{name}: " + "; ".join(map(_describe, reasons)) if reasons else ""
+
+
+def _describe(reason: "Reason") -> str:
+    value = "unknown" if reason.value != reason.value else f"{reason.value:.3g}"
+    return f"{reason.feature} is {value}" + f", wants {reason.wanted}" * bool(reason.wanted)
