@@ -4,17 +4,57 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError, field_validator
 
+from roboscout.config import endpoints
 from roboscout.config.recognition import RecognitionSettings
 from roboscout.config.yaml_file import load_yaml, schema_problems
 from roboscout.errors import InputError
 
+# A reload leaves these as they are.
+START_ONLY = ("frames", "events", "history", "connect", "keys", "insecure", "state_dir", "metrics")
+
+
+def _default_state_dir() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "roboscout")  # noqa: PTH111
+
 
 class Settings(RecognitionSettings):
-    frames: str = "tcp://127.0.0.1:5555"
-    events: str = "tcp://127.0.0.1:5556"
-    history: str = "tcp://127.0.0.1:5557"
+    """docs/production.md describes each."""
+
+    frames: str = endpoints.FRAMES
+    events: str = endpoints.EVENTS
+    history: str = endpoints.HISTORY
+    connect: tuple[str, ...] = ()
+    keys: Path | None = None
+    insecure: bool = False
+    state_dir: Path = Field(default_factory=_default_state_dir)
+    journal_events: int = Field(1_000_000, ge=1)
+    silent_after_s: float = Field(5.0, gt=0)
+    metrics: str | None = None
+
+    @field_validator("connect", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: Any) -> Any:
+        return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+    @field_validator("metrics", mode="before")
+    @classmethod
+    def _take_a_bare_port(cls, value: Any) -> Any:
+        return str(value) if type(value) is int else value
+
+    @property
+    def binds_frames(self) -> bool:
+        """Beside another source, the default port is left alone: the feed or a daemon may be using it."""
+        return not self.connect or self.given("frames") is not None
+
+    @property
+    def frame_endpoints(self) -> tuple[str, ...]:
+        return (self.frames, *self.connect) if self.binds_frames else self.connect
+
+    def given(self, name: str) -> Any:
+        """The value that the user chose, or None where the default stands."""
+        return getattr(self, name) if name in self.model_fields_set else None
 
 
 def load_settings(config: Path | None = None, **flags: Any) -> Settings:

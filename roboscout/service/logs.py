@@ -1,9 +1,90 @@
-"""Where structlog writes."""
+"""Where structlog writes, and how a log is kept from flooding or blocking."""
 
+import os
+import queue
 import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import structlog
 
+_MAX_QUEUED_LINES = 1000
+_MAX_VALUE_LENGTH = 2000
+_LAST_LINES_S = 0.5
 
-def configure_logging() -> None:
-    structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
+
+def configure_logging(json: bool = False, file: Any = None) -> None:
+    """Both forms quote what users sent, so a name cannot forge a line."""
+    plain = structlog.dev.ConsoleRenderer(colors=False, repr_native_str=True, sort_keys=False, pad_event_to=0)
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper("iso" if json else "%Y-%m-%d %H:%M:%S", utc=json),
+            structlog.processors.JSONRenderer() if json else plain,
+        ],
+        logger_factory=structlog.WriteLoggerFactory(file or sys.stderr),
+    )
+
+
+@contextmanager
+def logging_in_background(json: bool = False) -> Iterator[None]:
+    """While nobody reads stderr, lines are dropped and counted instead of stopping the program."""
+    stderr = _BackgroundStderr()
+    configure_logging(json, stderr)
+    try:
+        yield
+    finally:
+        stderr.close()
+        configure_logging(json)
+
+
+class BoundedLog:
+    """Writes each kind of warning at most once in `interval_s`, with the number of times that it was left out."""
+
+    def __init__(self, interval_s: float = 5.0) -> None:
+        self._interval_s = interval_s
+        self._kinds: dict[tuple[str, str], tuple[float, int]] = {}
+
+    def warning(self, message: str, kind: str = "", **fields: object) -> None:
+        """`message` and `kind` must come from a fixed set of texts."""
+        now = time.monotonic()
+        next_at, left_out = self._kinds.get((message, kind), (now, 0))
+        if now < next_at:
+            self._kinds[message, kind] = next_at, left_out + 1
+            return
+        self._kinds[message, kind] = now + self._interval_s, 0
+        short = {key: value[:_MAX_VALUE_LENGTH] if isinstance(value, str) else value for key, value in fields.items()}
+        structlog.get_logger().warning(message, **short, **({"similar_left_out": left_out} if left_out else {}))
+
+
+class _BackgroundStderr:
+    def __init__(self) -> None:
+        self._lines: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._dropped = 0
+        self._thread = threading.Thread(target=self._write_lines, daemon=True)
+        self._thread.start()
+
+    def write(self, line: str) -> None:
+        if self._lines.qsize() < _MAX_QUEUED_LINES:
+            self._lines.put(line)
+        else:
+            self._dropped += 1
+
+    def flush(self) -> None:
+        pass
+
+    def close(self) -> None:
+        self._lines.put("")
+        self._thread.join(_LAST_LINES_S)
+
+    def _write_lines(self) -> None:
+        while line := self._lines.get():
+            # Not through sys.stderr: a thread that is stuck with its lock would abort the interpreter's exit.
+            with suppress(OSError):
+                os.write(2, line.encode(errors="backslashreplace"))
+            if self._dropped and self._lines.empty():
+                dropped, self._dropped = self._dropped, 0
+                structlog.get_logger().warning("log lines dropped while stderr was not read", lines=dropped)

@@ -1,0 +1,22 @@
+"""An event as one line on the terminal."""
+
+from roboscout.events import Event
+
+
+def print_event(event: Event, json: bool) -> None:
+    print(event.to_json() if json else _line(event), flush=True)
+
+
+def _line(event: Event) -> str:
+    robot = f"{_text(event.team)} {event.id}"
+    line = f"{event.t:9.2f}  {_text(event.stream)}  {event.kind:10}  {robot:10} {_text(event.behavior)}"
+    if event.target_id is not None:
+        line += f" -> {_text(event.target_team or event.team)} {event.target_id}"
+    return line + (
+        f"  after {event.t - event.start:.2f} s" if event.kind == "ended" else f"  p={event.probability:.2f}"
+    )
+
+
+def _text(name: str) -> str:
+    """A name from a feed must not move the cursor or start a line."""
+    return name if name.isprintable() else ascii(name)

@@ -1,0 +1,138 @@
+"""Turns one daemon's live events, heartbeats and catch-up pages into each event once, in order. No sockets."""
+
+from collections import deque
+from typing import NamedTuple
+from zlib import crc32
+
+import msgspec
+
+from roboscout.events import Event
+from roboscout.service.transport.messages import Heartbeat, Page
+
+MAX_HELD_EVENTS = 10_000
+
+
+class Position(msgspec.Struct, frozen=True):
+    """Everything up to `seq` has been delivered. `checksum` is of that event, to tell it from one of equal number."""
+
+    seq: int
+    journal: str | None = None
+    checksum: int | None = None
+
+
+class Gap(NamedTuple):
+    """Events that cannot be delivered. `first` and `last` are None where their numbers are unknown."""
+
+    first: int | None
+    last: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        which = "events may be missing" if self.first is None else f"events {self.first} to {self.last} are missing"
+        return f"{which}: {self.reason}"
+
+
+class EventOrder:
+    """`ready` holds what to deliver, each with the position that follows it.
+
+    Without a position, delivery starts with what is published after the subscriber was made.
+    """
+
+    def __init__(self, position: Position | None) -> None:
+        self.ready: deque[tuple[Event | Gap | None, Position]] = deque()
+        self.position = position or Position(0)
+        self.heartbeat: Heartbeat | None = None
+        self._from_now = position is None
+        self._newest = 0
+        self._unverified = False
+        self._held: dict[int, tuple[Event, int]] = {}
+
+    @property
+    def wanted_after(self) -> int | None:
+        """Where a catch-up page should start, if one is needed. It overlaps by one event to compare checksums."""
+        if self.heartbeat is None or not (self._unverified or self._newest > self.position.seq):
+            return None
+        return self.position.seq - self._unverified
+
+    def take_event(self, body: bytes) -> None:
+        event = Event.unpack(body)
+        self._newest = max(self._newest, event.seq)
+        if len(self._held) < MAX_HELD_EVENTS or event.seq == self.position.seq + 1:
+            self._held[event.seq] = event, crc32(body)
+        self._release()
+
+    def take_heartbeat(self, heartbeat: Heartbeat, subscribed_for_s: float) -> None:
+        previous, self.heartbeat = self.heartbeat, heartbeat
+        if previous is None or previous.run != heartbeat.run:
+            if previous is not None:
+                self._held.clear()
+            self._newest = 0
+            self._begin_run(heartbeat, subscribed_for_s)
+        self._newest = max(self._newest, heartbeat.seq)
+        self._release()
+
+    def take_page(self, page: Page) -> bool:
+        """False for a page that answers no current question, such as one from before a restart."""
+        if self.heartbeat is None or page.run != self.heartbeat.run or page.after > self.position.seq:
+            return False
+        events = [(Event.unpack(body), crc32(body)) for body in map(bytes, page.events)]
+        if self._unverified:
+            if page.after != self.position.seq - 1:
+                return False
+            self._unverified = False
+            if events and events[0][0].seq == self.position.seq and events[0][1] != self.position.checksum:
+                self._rewind(self.heartbeat)
+                return True
+        for event, checksum in events:
+            self._skip_to(event.seq - 1, "the journal no longer holds them")
+            if event.seq > self.position.seq:
+                self._advance(event, event.seq, checksum)
+        if not events:
+            self._skip_to(page.seq, "the journal no longer holds them")
+        self._newest = max(self._newest, page.seq)
+        self._release()
+        return True
+
+    def give_up(self, reason: str) -> None:
+        """Goes on with the live events, without the ones that catch-up should have brought."""
+        self._unverified = False
+        self._release()
+        for seq in sorted(self._held):
+            self._skip_to(seq - 1, reason)
+            self._release()
+        self._skip_to(self._newest, reason)
+
+    def _begin_run(self, heartbeat: Heartbeat, subscribed_for_s: float) -> None:
+        position, self._unverified = self.position, False
+        if self._from_now:
+            self._from_now = False
+            began_later = heartbeat.uptime_s < subscribed_for_s
+            first = heartbeat.run_first_seq if began_later else min(self._held, default=heartbeat.seq + 1)
+            self._advance(None, first - 1)
+        elif position.journal not in (None, heartbeat.journal):
+            self._advance(Gap(None, None, "the daemon has begun a new journal"), heartbeat.first_seq - 1)
+        elif position.seq > heartbeat.seq:
+            self._rewind(heartbeat)
+        else:
+            self._unverified = position.checksum is not None and position.seq > 0
+
+    def _rewind(self, heartbeat: Heartbeat) -> None:
+        """After a power cut, or a kill while the disk was full, a daemon gives some numbers out again."""
+        seq = min(self.position.seq, heartbeat.run_first_seq) - 1
+        self._advance(Gap(None, None, f"the daemon lost its newest events and counts on from {seq + 1}"), seq)
+
+    def _release(self) -> None:
+        if self.heartbeat is None or self._unverified:
+            return
+        while held := self._held.pop(self.position.seq + 1, None):
+            self._advance(held[0], held[0].seq, held[1])
+        if self._newest <= self.position.seq:
+            self._held.clear()
+
+    def _skip_to(self, seq: int, reason: str) -> None:
+        if seq > self.position.seq:
+            self._advance(Gap(self.position.seq + 1, seq, reason), seq)
+
+    def _advance(self, item: Event | Gap | None, seq: int, checksum: int | None = None) -> None:
+        self.position = Position(seq, self.heartbeat and self.heartbeat.journal, checksum)
+        self.ready.append((item, self.position))

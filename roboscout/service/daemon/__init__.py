@@ -1,0 +1,1 @@
+"""The daemon: frames from the inlet, through the recognizer and the journal, to subscribers."""

@@ -1,0 +1,72 @@
+"""The belief topic: frames and state probabilities for whoever watches, within a small share of the daemon's time."""
+
+import math
+import time
+
+from roboscout.behaviors.recognizer import Recognizer
+from roboscout.events import topic
+from roboscout.frames import Frame
+from roboscout.service.daemon.publisher import Publisher
+from roboscout.service.transport.messages import VERSION, encode
+
+MAX_RATE_HZ = 30
+TIME_SHARE = 0.1
+
+_DIAGRAMS_EVERY_S = 1.0
+_SLICE_S = 0.002
+
+
+class Beliefs:
+    def __init__(self, recognizer: Recognizer, publisher: Publisher) -> None:
+        self.due_at = math.inf
+        self._recognizer, self._publisher = recognizer, publisher
+        self._waiting: dict[str, Frame] = {}
+        self._not_before = 0.0
+        self._described: dict[str, str] = {}
+        self._described_at = -math.inf
+        self._subscriptions = 0
+
+    def offer(self, frame: Frame) -> None:
+        """The stream keeps its place in the queue, with its newest frame."""
+        self._waiting[frame.stream] = frame
+        self.due_at = self._not_before
+
+    def describe_again(self) -> None:
+        self._described.clear()
+
+    def publish(self) -> None:
+        began = time.monotonic()
+        if (
+            began - self._described_at > _DIAGRAMS_EVERY_S
+            or self._subscriptions != self._publisher.belief_subscriptions
+        ):
+            self._described_at, self._subscriptions = began, self._publisher.belief_subscriptions
+            self.describe_again()
+        prefixes, status = tuple(self._publisher.belief_prefixes), None
+        for name in list(self._waiting):
+            frame = self._waiting.pop(name)
+            if not (subject := topic("belief", name)).startswith(prefixes):
+                continue
+            status = status or self._recognizer.status()
+            # The recognizer may have dropped this frame as late.
+            if name in status and status[name]["t"] == frame.t:
+                self._publisher.send(subject, encode(self._message(frame, status[name])))
+                if time.monotonic() - began > _SLICE_S:
+                    break
+        self._not_before = began + max(1 / MAX_RATE_HZ, (time.monotonic() - began) / TIME_SHARE)
+        self.due_at = self._not_before if self._waiting else math.inf
+
+    def _message(self, frame: Frame, status: dict) -> dict:
+        name = frame.stream
+        message = {
+            "v": VERSION,
+            "stream": name,
+            "t": frame.t,
+            "frame": frame.to_dict(),
+            "status": status,
+            "robots": self._recognizer.beliefs(name),
+        }
+        if self._described.get(name) != status["profile"]:
+            self._described[name] = status["profile"]
+            message["diagrams"] = self._recognizer.diagrams(name)
+        return message

@@ -1,0 +1,141 @@
+"""Stores events before they are published, and goes on when the disk does not."""
+
+import re
+import sqlite3
+from collections import deque
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+import structlog
+
+from roboscout.errors import InputError
+from roboscout.events import Event
+from roboscout.service.daemon.journal_file import JournalFile, Row, is_damage, last_readable_seq
+from roboscout.service.daemon.ledger import Ledger
+from roboscout.service.transport.messages import DECODE_ERRORS, encode
+
+MAX_UNSAVED_EVENTS = 100_000
+
+# Pruning after the retention was lowered must not hold up recognition.
+_MAX_PRUNED_AT_ONCE = 50_000
+
+log = structlog.get_logger()
+
+
+class Journal:
+    """Keeps the newest `keep` events in journal-N.sqlite.
+
+    While writes fail, events wait in memory, where catch-up finds them too. A damaged file is never touched again:
+    the journal goes on under the next N, and reports the old file for as long as that exists.
+    """
+
+    def __init__(self, folder: Path, keep: int) -> None:
+        self.keep = keep
+        self.ledger = Ledger()
+        self._folder = folder
+        self._file: JournalFile | None = None
+        self._unsaved: deque[Row] = deque(maxlen=MAX_UNSAVED_EVENTS)
+        self._failure: str | None = None
+        self._saved_checkpoint = b""
+        numbers = [
+            int(found[1]) for path in folder.iterdir() if (found := re.match(r"journal-(\d+)\.sqlite", path.name))
+        ]
+        self._number = max(numbers, default=1)
+        self._damaged = [self._path(number) for number in sorted(set(numbers)) if number < self._number]
+        if self._path(self._number).exists():
+            self._recover()
+        self.first_seq = (self._file and self._file.first_seq()) or self.ledger.seq + 1
+        self.tend(self.ledger.times)
+
+    def append(self, events: list[Event], bodies: list[bytes]) -> None:
+        rows = [(event.seq, body) for event, body in zip(events, bodies, strict=True)]
+        for event in events:
+            self.ledger.note(event)
+        if self._file and not self._failure:
+            try:
+                return self._file.append(rows)
+            except sqlite3.Error as error:
+                self._fail(error)
+        self._unsaved.extend(rows)
+
+    def page(self, after: int, limit: int) -> list[bytes]:
+        rows: list[Row] = []
+        if self._file:
+            try:
+                rows = list(self._file.rows_after(after, limit))
+            except sqlite3.Error as error:
+                self._fail(error)
+        if self._unsaved:
+            skip = max(0, after + 1 - self._unsaved[0][0])
+            rows += islice(
+                self._unsaved, min(skip, len(self._unsaved)), min(skip + limit - len(rows), MAX_UNSAVED_EVENTS)
+            )
+        return [body for _, body in rows]
+
+    def tend(self, times: dict[str, float]) -> None:
+        """Call once a second, with each stream's frame time: stores the ledger, prunes, and retries after a failure."""
+        self.ledger.set_times(times)
+        checkpoint = encode(self.ledger)
+        prune_to = min(self.ledger.seq - self.keep, self.first_seq + _MAX_PRUNED_AT_ONCE)
+        if checkpoint == self._saved_checkpoint and prune_to < self.first_seq and not self._failure:
+            return
+        try:
+            self._file = self._file or JournalFile(self._path(self._number))
+            if self._unsaved:
+                self._file.append(self._unsaved)
+                self._unsaved.clear()
+            self._file.save_checkpoint(checkpoint, prune_to)
+            self.first_seq = self._file.first_seq() or self.ledger.seq + 1
+        except sqlite3.Error as error:
+            return self._fail(error)
+        if self._failure:
+            log.info("journal is written again", file=str(self._file.path))
+        self._failure, self._saved_checkpoint = None, checkpoint
+
+    def trouble(self) -> list[str]:
+        self._damaged = [path for path in self._damaged if path.exists()]
+        damage = [f"the journal {path} is damaged and left as it is: move it away" for path in self._damaged]
+        return damage + ([self._failure] if self._failure else [])
+
+    def close(self) -> None:
+        self.tend(self.ledger.times)
+        if self._file:
+            self._file.close()
+
+    def _path(self, number: int) -> Path:
+        return self._folder / f"journal-{number}.sqlite"
+
+    def _recover(self) -> None:
+        path = self._path(self._number)
+        try:
+            self._file = JournalFile(path)
+            if checkpoint := self._file.checkpoint():
+                self.ledger = msgspec.msgpack.decode(checkpoint, type=Ledger)
+            for _, body in self._file.rows_after(self.ledger.seq):
+                self.ledger.note(Event.unpack(body))
+        except InputError:
+            raise
+        except (sqlite3.Error, TypeError, *DECODE_ERRORS) as error:
+            if is_damage(error):
+                self._fail(error)
+                self.ledger = Ledger(seq=last_readable_seq(path))
+            elif getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
+                raise InputError(f"{path}: another program has the journal open") from None
+            else:
+                self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        path = self._path(self._number)
+        if is_damage(error):
+            log.error("journal is damaged; a new one begins beside it", file=str(path), cause=str(error))
+            self._damaged.append(path)
+            self._number += 1
+            if self._file:
+                with suppress(sqlite3.Error):
+                    self._file.close()
+            self._file = None
+        elif not self._failure:
+            log.error("journal cannot be written; events wait in memory", file=str(path), cause=str(error))
+        self._failure = f"the journal cannot be written ({error}): the newest events are only in memory"

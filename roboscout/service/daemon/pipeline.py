@@ -1,0 +1,123 @@
+"""A message's way through the daemon: backlog, recognizer, journal, publisher."""
+
+import traceback
+from collections.abc import Callable
+from time import monotonic
+
+from roboscout.errors import FrameError
+from roboscout.events import Event
+from roboscout.frames import MAX_FRAME_BYTES, Frame
+from roboscout.service.daemon.backlog import Backlog, Waiting
+from roboscout.service.daemon.beliefs import Beliefs
+from roboscout.service.daemon.context import outline
+from roboscout.service.daemon.journal import Journal
+from roboscout.service.daemon.metrics import Metrics
+from roboscout.service.daemon.publisher import Publisher
+from roboscout.service.daemon.streams import Streams
+from roboscout.service.logs import BoundedLog
+from roboscout.service.refusals import Refusals
+from roboscout.service.transport.messages import END_OF_STREAM
+
+# How long the recognizer works before events are published and the sockets get their turn.
+_SLICE_S = 0.002
+
+
+class Pipeline:
+    def __init__(
+        self, streams: Streams, journal: Journal, publisher: Publisher, beliefs: Beliefs, metrics: Metrics | None
+    ) -> None:
+        self.refusals = Refusals()
+        self.backlog = Backlog(self._shed)
+        self._streams, self._journal, self._publisher = streams, journal, publisher
+        self._beliefs, self._metrics = beliefs, metrics
+        self._warnings = BoundedLog()
+        self._idle = True
+
+    def take_live(self, body: bytes) -> None:
+        now = monotonic()
+        if self._idle:
+            # The usual case, and the one whose delay counts: no look at what else has come before this frame is done.
+            self._idle = False
+            self.emit(self._recognize_message(body, now), [now])
+        elif (frame := outline(body)) is None:
+            self.emit(self._recognize_message(body, now), [])
+        elif self._has_room(name := str(frame.stream)):
+            self.backlog.add(name, Waiting(now, b"", body))
+
+    def take_paced(self, token: bytes, note: bytes, body: bytes) -> None:
+        self._idle = False
+        if len(body) > MAX_FRAME_BYTES:
+            self._recognize_message(body, 0.0)
+        elif self._has_room(token):
+            self.backlog.add(token, Waiting(monotonic(), note, body))
+
+    def take_frames(self, frames: list[Frame]) -> None:
+        """Frames that a feed in this process has made."""
+        now = monotonic()
+        self.emit([event for frame in frames for event in self._recognize(frame, now)], [now] * len(frames))
+
+    def work(self, confirm: Callable[[bytes, bytes], None]) -> None:
+        """One slice of the backlog. A receipt goes out only when the events before it are in the journal."""
+        lanes = self.backlog.lanes
+        if lanes:
+            events: list[Event] = []
+            arrivals, receipts = [], {}
+            deadline = monotonic() + _SLICE_S
+            while lanes and (now := monotonic()) < deadline:
+                key, (arrived_at, note, body) = self.backlog.take(now)
+                if not note:
+                    events += self._recognize_message(body, now)
+                    arrivals.append(arrived_at)
+                elif note == END_OF_STREAM:
+                    events += self._streams.end([body.decode(errors="replace")], for_good=True)
+                elif isinstance(key, bytes):
+                    receipts[key] = note
+            self.emit(events, arrivals)
+            for token, count in receipts.items():
+                confirm(token, count)
+        self._idle = not lanes
+
+    def emit(self, events: list[Event], arrivals: list[float] | None = None) -> None:
+        if events:
+            bodies = [event.pack() for event in events]
+            self._journal.append(events, bodies)
+            for event, body in zip(events, bodies, strict=True):
+                self._publisher.send(event.topic(), body)
+        if self._metrics:
+            now = monotonic()
+            self._metrics.count(events, [now - arrived_at for arrived_at in arrivals or ()])
+
+    def _recognize_message(self, body: bytes, now: float) -> list[Event]:
+        try:
+            frame = Frame.unpack(body)
+        except FrameError as error:
+            self.refusals.add(error)
+            return []
+        return self._recognize(frame, now)
+
+    def _recognize(self, frame: Frame, now: float) -> list[Event]:
+        try:
+            events = self._streams.update(frame, now)
+        except FrameError as error:
+            self.refusals.add(error)
+            return []
+        except Exception:
+            # A fault of ours on one stream must not end a tournament's other streams.
+            self.refusals.add(FrameError(traceback.format_exc(limit=-3), "internal_error"))
+            return self._streams.end([frame.stream], for_good=False)
+        if self._publisher.belief_prefixes:
+            self._beliefs.offer(frame)
+        return events
+
+    def _has_room(self, key: str | bytes) -> bool:
+        """Made-up names must not crowd the real streams out of their turns."""
+        lanes, limit = self.backlog.lanes, self._streams.recognizer.settings.max_streams
+        if len(lanes) < 2 * limit or key in lanes or key in self._streams.live:
+            return True
+        self.refusals.add(FrameError(f"over the limit of {limit} streams (max_streams)", "too_many_streams"))
+        return False
+
+    def _shed(self, body: bytes) -> None:
+        if frame := outline(body):
+            self._streams.note_shed(frame)
+            self._warnings.warning("overloaded: frames are shed", stream=frame.stream)

@@ -1,0 +1,49 @@
+"""Runs `roboscout serve` as a child process, which ends with its parent however that ends."""
+
+import json
+import os
+import subprocess
+import sys
+from typing import Any, Self
+
+FREE_PORT = "tcp://127.0.0.1:0"
+
+
+class LaunchedDaemon:
+    """Ready when the constructor returns. Its endpoints are free ports, unless `arguments` name others."""
+
+    def __init__(self, *arguments: str | os.PathLike[str], **popen_options: Any) -> None:
+        free = ("--frames", FREE_PORT, "--events", FREE_PORT, "--history", FREE_PORT)
+        command = [sys.executable, "-m", "roboscout", "serve", "--child", *free, *map(os.fspath, arguments)]
+        # A session of its own keeps the terminal's Ctrl-C from it, so that the parent decides the order of stopping.
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True, **popen_options
+        )
+        assert self.process.stdout
+        try:
+            if not (line := self.process.stdout.readline()):
+                raise ChildProcessError(f"the daemon did not start (exit status {self.process.wait()})")
+        except BaseException:
+            self.stop()
+            raise
+        addresses = json.loads(line)
+        self.frames, self.events, self.history = addresses["frames"], addresses["events"], addresses["history"]
+        self.metrics: str | None = addresses.get("metrics")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+
+    def stop(self) -> int:
+        """Returns the exit status."""
+        self.process.terminate()
+        try:
+            return self.process.wait(30)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            return self.process.wait()
+        finally:
+            for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+                pipe.close()

@@ -1,0 +1,1 @@
+"""ZeroMQ as the daemon and its clients share it: endpoints, keys, sockets and messages."""

@@ -1,0 +1,77 @@
+"""CURVE keys on disk. Each party gets one folder, with all that it needs and no other party's secret.
+
+daemon/   own.key_secret  daemon.key  allowed/NAME.key
+NAME/     own.key_secret  daemon.key
+"""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import zmq
+from zmq.auth.certs import create_certificates, load_certificate
+
+from roboscout.errors import InputError
+
+DAEMON = "daemon"
+
+
+class Keys(NamedTuple):
+    folder: Path
+    public: bytes
+    secret: bytes
+    daemon: bytes
+
+    @staticmethod
+    def load(folder: Path) -> "Keys":
+        try:
+            public, secret = load_certificate(folder / "own.key_secret")
+            daemon, _ = load_certificate(folder / "daemon.key")
+            if not secret or len(daemon) != 40 or zmq.curve_public(secret) != public:
+                raise ValueError("a key is damaged")
+        except (OSError, ValueError, IndexError, zmq.ZMQError) as error:
+            raise InputError(
+                f"{folder}: not a usable key folder ({error})\n"
+                f"  Give one of the folders that `roboscout keys DIR` makes, such as DIR/{DAEMON} or DIR/client."
+            ) from None
+        return Keys(folder, public, secret, daemon)
+
+    def allows(self, key: bytes) -> bool:
+        """Reads the list each time, so that adding or deleting a file takes effect at the next connection."""
+        for path in (self.folder / "allowed").glob("*.key"):
+            with suppress(OSError, ValueError, IndexError):
+                if load_certificate(path)[0] == key:
+                    return True
+        return key == self.public
+
+
+def make_keys(root: Path, clients: list[str]) -> list[Path]:
+    """Adds clients, and the daemon if it has no keys yet. Returns the new folders; no key is ever replaced."""
+    for name in clients:
+        if not re.fullmatch(r"\w[\w.-]*", name) or name == DAEMON:
+            raise InputError(
+                f"{name!r} cannot name a client\n  Use letters, digits, '.', '_' and '-', and not {DAEMON}."
+            )
+        if (root / name).exists():
+            raise InputError(f"{root / name}: exists already\n  Give another client's name, or delete this folder.")
+    daemon, made = root / DAEMON, []
+    if not daemon.exists():
+        _make_pair(daemon).rename(daemon / "daemon.key")
+        made.append(daemon)
+    Keys.load(daemon)
+    (daemon / "allowed").mkdir(exist_ok=True)
+    for name in dict.fromkeys(clients):
+        shutil.move(_make_pair(root / name), daemon / "allowed" / f"{name}.key")
+        shutil.copy(daemon / "daemon.key", root / name)
+        made.append(root / name)
+    return made
+
+
+def _make_pair(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True)
+    public, secret = create_certificates(os.fspath(folder), "own")
+    Path(secret).chmod(0o600)
+    return Path(public)
