@@ -14,7 +14,7 @@ class LaunchedDaemon:
 
     def __init__(self, *arguments: str | os.PathLike[str], **popen_options: Any) -> None:
         free = ("--frames", FREE_PORT, "--events", FREE_PORT, "--history", FREE_PORT)
-        command = [sys.executable, "-m", "roboscout", "serve", "--child", *free, *map(os.fspath, arguments)]
+        command = [sys.executable, "-m", "roboscout", "serve", "--child", *free, *arguments]
         # A session of its own keeps the terminal's Ctrl-C from it, so that the parent decides the order of stopping.
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True, **popen_options

@@ -134,5 +134,5 @@ class EventOrder:
             self._advance(Gap(self.position.seq + 1, seq, reason), seq)
 
     def _advance(self, item: Event | Gap | None, seq: int, checksum: int | None = None) -> None:
-        self.position = Position(seq, self.heartbeat and self.heartbeat.journal, checksum)
+        self.position = Position(seq, self.heartbeat.journal if self.heartbeat else None, checksum)
         self.ready.append((item, self.position))

@@ -12,7 +12,7 @@ import zmq
 from roboscout.config import endpoints
 from roboscout.frames import Frame, pack_frame
 from roboscout.service.transport.messages import END_OF_STREAM, PACED_PREFIX, RECEIPT_PREFIX
-from roboscout.service.transport.sockets import Sockets
+from roboscout.service.transport.sockets import Sockets, is_readable
 
 WINDOW = 128
 _RECEIPT_EVERY = 32
@@ -153,7 +153,7 @@ class FrameSender:
         return done()
 
     def _read_subscriptions(self) -> None:
-        while self._socket.get(zmq.EVENTS) & zmq.POLLIN:  # type: ignore[operator]
+        while is_readable(self._socket):
             message = self._socket.recv()
             if message.startswith(self._receipt) and (count := message[len(self._receipt) :]).isdigit():
                 while self._unconfirmed and self._confirmed < int(count):

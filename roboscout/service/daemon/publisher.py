@@ -4,11 +4,11 @@ import zmq
 
 from roboscout.service.reactor import Reactor
 from roboscout.service.transport.messages import BELIEF_PREFIX, HEARTBEAT_TOPIC
-from roboscout.service.transport.sockets import Sockets
+from roboscout.service.transport.sockets import Sockets, is_readable
 
 _MAX_SUBSCRIPTION_BYTES = 4096
 _BATCH = 256
-_SNDMORE, _EVENTS, _POLLIN = int(zmq.SNDMORE), int(zmq.EVENTS), int(zmq.POLLIN)
+_SNDMORE = int(zmq.SNDMORE)
 
 
 class Publisher:
@@ -31,7 +31,7 @@ class Publisher:
 
     def _read_subscriptions(self) -> bool:
         for _ in range(_BATCH):
-            if not self._socket.get(_EVENTS) & _POLLIN:  # type: ignore[operator]
+            if not is_readable(self._socket):
                 return False
             message = self._socket.recv()
             action, prefix = message[:1], message[1:]

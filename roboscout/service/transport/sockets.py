@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import zmq
 
@@ -12,10 +12,14 @@ from roboscout.errors import InputError
 from roboscout.service.transport.endpoint import Endpoint
 from roboscout.service.transport.keys import Keys
 
+Options = Mapping[zmq.SocketOption, Any]
+
 _ZAP_DOMAIN = "roboscout"
+# Plain numbers, because arithmetic on pyzmq's enums is slow.
+_EVENTS, _POLLIN = int(zmq.EVENTS), int(zmq.POLLIN)
 
 # ZMTP heartbeats can abort a process whose receive queue is full, so TCP finds the dead peers instead.
-_OPTIONS: dict[int, Any] = {
+_OPTIONS: Options = {
     zmq.LINGER: 0,
     zmq.TCP_KEEPALIVE: 1,
     zmq.TCP_KEEPALIVE_IDLE: 5,
@@ -68,7 +72,7 @@ class Sockets:
             )
         return endpoint
 
-    def bind(self, kind: int, address: str, options: Mapping[int, Any] | None = None) -> zmq.Socket:
+    def bind(self, kind: int, address: str, options: Options | None = None) -> zmq.Socket:
         endpoint = self.check(address)
         if endpoint.host is None and not endpoint.place.startswith("@"):
             self._claim(Path(endpoint.place))
@@ -80,9 +84,7 @@ class Sockets:
             raise InputError(f"{address}: cannot bind: {zmq.strerror(error.errno or 0)}{fix}") from None
         return socket
 
-    def connect(
-        self, kind: int, address: str, options: Mapping[int, Any] | None = None, monitor: int = 0
-    ) -> zmq.Socket:
+    def connect(self, kind: int, address: str, options: Options | None = None, monitor: int = 0) -> zmq.Socket:
         """`monitor` is a mask of the events that the socket's `get_monitor_socket()` is to report."""
         endpoint = self.check(str(Endpoint.parse(address).as_destination()))
         socket = self._open(kind, endpoint, options)
@@ -94,7 +96,7 @@ class Sockets:
             raise InputError(f"{address}: cannot connect: {zmq.strerror(error.errno or 0)}") from None
         return socket
 
-    def _open(self, kind: int, endpoint: Endpoint, options: Mapping[int, Any] | None) -> zmq.Socket:
+    def _open(self, kind: int, endpoint: Endpoint, options: Options | None) -> zmq.Socket:
         socket = self._context.socket(kind)
         self._open_sockets = [other for other in self._open_sockets if not other.closed] + [socket]
         for option, value in {**_OPTIONS, zmq.IPV6: int(endpoint.is_ipv6), **(options or {})}.items():
@@ -126,6 +128,10 @@ def hold_exclusively(descriptor: int, refusal: str) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise InputError(refusal) from None
+
+
+def is_readable(socket: zmq.Socket) -> bool:
+    return bool(cast(int, socket.get(_EVENTS)) & _POLLIN)
 
 
 def waiting_message(socket: zmq.Socket) -> list[bytes] | None:
