@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from io import BufferedIOBase
 from pathlib import Path
 
-import structlog
-
 from roboscout.errors import InputError
+from roboscout.service.recordings.notices import warn
 
 MAX_RECORD_BYTES = 1 << 20
 """The longest line or record, after decompression."""
@@ -17,7 +16,7 @@ _BLOCK_BYTES = 1 << 16
 
 
 def warn_cut_off(path: Path) -> None:
-    structlog.get_logger().warning("recording is cut off; read up to its last whole record", file=str(path))
+    warn("recording is cut off; read up to its last whole record", file=str(path))
 
 
 def read_blocks(path: Path) -> Iterator[bytes]:

@@ -1,6 +1,6 @@
 """Which files and folders are recordings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from roboscout.errors import InputError
@@ -57,15 +57,28 @@ def recording_file(path: Path) -> Path:
     return files[0]
 
 
-def find_recordings(paths: Iterable[Path]) -> list[Path]:
+def find_recordings(paths: Iterable[Path], leave_out: Path | None = None) -> list[Path]:
     """Files and match folders stand for themselves; other folders are searched at any depth."""
-    found = [recording for path in paths for recording in (list(_search(path)) or [path])]
-    return list({recording.resolve(): recording for recording in found}.values())
+    return _find(paths, lambda found: not leave_out or found.resolve() != leave_out.resolve())
 
 
-def _search(folder: Path) -> Iterator[Path]:
-    if not folder.is_dir():
+def find_match_folders(paths: Iterable[Path]) -> list[Path]:
+    return _find(paths, Path.is_dir)
+
+
+def _find(paths: Iterable[Path], wanted: Callable[[Path], bool]) -> list[Path]:
+    """A path with nothing in it is kept, so that reading it reports what is wrong."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        for recording in list(filter(wanted, _search(path, set()))) or [path]:
+            found.setdefault(recording.resolve(), recording)
+    return list(found.values())
+
+
+def _search(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    if not folder.is_dir() or folder.resolve() in visited:
         return
+    visited.add(folder.resolve())
     if match_files(folder):
         yield folder
         return
@@ -73,7 +86,6 @@ def _search(folder: Path) -> Iterator[Path]:
         if entry.name.startswith("."):
             continue
         if entry.is_dir():
-            if not folder.resolve().is_relative_to(entry.resolve()):
-                yield from _search(entry)
+            yield from _search(entry, visited)
         elif _reader_name(entry) and entry.name.lower() not in _TRUTH_FILES:
             yield entry

@@ -12,6 +12,7 @@ from roboscout.errors import FrameError, InputError
 from roboscout.frames import MAX_TIME
 from roboscout.service.recordings import read_frames
 from roboscout.service.recordings.forms import file_named, match_files
+from roboscout.service.recordings.notices import held_notices
 from roboscout.service.recordings.tables import Table, is_blank
 
 MAX_REPORTED = 20
@@ -40,9 +41,11 @@ def read_truth(folder: str | PathLike[str]) -> Truth:
     labels = _read_rows(Table(labels_file, _LABEL_COLUMNS, _LABEL_EXTRAS), _label)
     scored = _read_rows(Table(scored_file, _SPAN_COLUMNS), _span) if scored_file else None
 
-    teams = _recorded_spellings(folder, {label.team for label in labels} | {span.team for span in scored or ()})
-    labels = [Label(x.behavior, teams[x.team], x.id, x.start, x.end, x.target_id, x.optional) for x in labels]
-    return Truth(labels, scored and [Span(span.behavior, teams[span.team], span.start, span.end) for span in scored])
+    # Whoever reads the recording itself gets its warnings.
+    with held_notices():
+        teams = _recorded_spellings(folder, {label.team for label in labels} | {span.team for span in scored or ()})
+    labels = [label._replace(team=teams[label.team]) for label in labels]
+    return Truth(labels, scored and [span._replace(team=teams[span.team]) for span in scored])
 
 
 def write_truth(folder: str | PathLike[str], truth: Truth) -> None:

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -26,7 +26,7 @@ MAX_CHUNK_BYTES = 1 << 24
 _VERSION_KEY = "roboscout_format"
 # A file that is cut off loses its last chunk, so chunks are small: about 50 frames of a full match.
 _CHUNK_BYTES = 1 << 16
-_DECODERS = {"msgpack": Frame.unpack, "json": Frame.from_json}
+_DECODERS: dict[str, Callable[[bytes], Frame]] = {"msgpack": Frame.unpack, "json": Frame.from_json}
 _DAMAGE = (McapError, ValueError, OverflowError, RuntimeError, struct.error, zstandard.ZstdError)
 
 
@@ -67,7 +67,7 @@ class McapWriter:
 
 
 def read(path: Path, skips: Skips) -> Iterator[Frame]:
-    decoders = {}
+    decoders: dict[int, Callable[[bytes], Frame]] = {}
     count = 0
     for record in _records(path, skips):
         if isinstance(record, Message) and record.channel_id in decoders:

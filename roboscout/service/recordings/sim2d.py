@@ -75,7 +75,8 @@ def _parse_text(line: bytes) -> _Show:
     players = _TEXT_PLAYER.findall(line)
     if not ball or len(players) != line.count(b"((") - 1 or line.count(b"(") != line.count(b")"):
         raise FrameError("the show line is incomplete", "undecodable")
-    names, values = [], []
+    names = []
+    values: list[float] = []
     try:
         for name, state, x, y, body in players:
             if state.strip(b"0x"):

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-import structlog
-
 from roboscout.errors import FrameError, InputError
 from roboscout.frames import Frame
+from roboscout.service.recordings.notices import warn
 
 MAX_LOGGED = 10
 MAX_BAD_AT_START = 1000
@@ -17,37 +16,38 @@ class Skips:
     """Counts them by cause and logs the first few. A file with nothing else in it is refused."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.causes: Counter[str] = Counter()
+        self.any_good = False
+        self._path = path
+        self._causes: Counter[str] = Counter()
         self._unlogged: list[str] = []
-        self._any_good = False
 
     def add(self, place: int | str, error: FrameError) -> None:
         """`place` is a line number, or words such as "record 7"."""
-        self.causes[error.cause] += 1
-        if self.causes.total() <= MAX_LOGGED:
-            self._unlogged.append(f"{self.path}:{place}: {error}")
-        if self._any_good:
-            self._log()
-        elif self.causes.total() >= MAX_BAD_AT_START:
-            raise self._refusal()
+        self._causes[error.cause] += 1
+        if self._causes.total() <= MAX_LOGGED:
+            self._unlogged.append(f"{self._path}:{place}: {error}")
+        if self.any_good:
+            self.found_good()
+        elif self._causes.total() >= MAX_BAD_AT_START:
+            self.finish()
+
+    def found_good(self) -> None:
+        """Until now it was open whether the file has some bad frames or is the wrong file."""
+        self.any_good = True
+        while self._unlogged:
+            warn("skipped a malformed frame", cause=self._unlogged.pop(0))
+
+    def finish(self) -> None:
+        if self._unlogged:
+            raise InputError(f"{self._unlogged[0]}\n  No usable frame was found; {self._causes.total()} were refused.")
+        if not self.any_good:
+            raise InputError(f"{self._path}: there are no frames in this recording")
+        if self._causes:
+            warn("frames skipped", file=str(self._path), **self._causes)
 
     def watch(self, frames: Iterator[Frame]) -> Iterator[Frame]:
-        first = next(frames, None)
-        if first is None:
-            raise self._refusal()
-        self._any_good = True
-        self._log()
-        yield first
-        yield from frames
-        if self.causes:
-            structlog.get_logger().warning("frames skipped", file=str(self.path), **self.causes)
-
-    def _log(self) -> None:
-        while self._unlogged:
-            structlog.get_logger().warning("skipped a malformed frame", cause=self._unlogged.pop(0))
-
-    def _refusal(self) -> InputError:
-        if not self._unlogged:
-            return InputError(f"{self.path}: there are no frames in this recording")
-        return InputError(f"{self._unlogged[0]}\n  No usable frame was found; {self.causes.total()} are malformed.")
+        if first := next(frames, None):
+            self.found_good()
+            yield first
+            yield from frames
+        self.finish()

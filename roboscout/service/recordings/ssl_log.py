@@ -4,11 +4,10 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-import structlog
-
 from roboscout.errors import FrameError, InputError
 from roboscout.frames import Frame
 from roboscout.service.recordings.files import MAX_RECORD_BYTES, read_blocks, warn_cut_off
+from roboscout.service.recordings.notices import warn
 from roboscout.service.recordings.skips import Skips
 from roboscout.service.ssl.decoder import Decoder
 
@@ -36,7 +35,7 @@ def read(path: Path, skips: Skips, positions: str) -> Iterator[Frame]:
             for trouble in decoder.trouble():
                 if trouble not in reported and len(reported) < 100:
                     reported.add(trouble)
-                    structlog.get_logger().warning(trouble, file=str(path), record=number)
+                    warn(trouble, file=str(path), record=number)
 
 
 def read_records(path: Path) -> Iterator[tuple[int, bytes]]:

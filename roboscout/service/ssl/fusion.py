@@ -153,21 +153,19 @@ def _follow_robots(robots: Any, cameras: Any, seen: Any, first: int, camera: int
             continue
         if t - robot.t > max(_LOST_S, 2.5 * cameras[robot.owner].period):
             begin(robot, camera, t, x, y)
-        elif _too_far(robot, camera, t, x, y) or _has_closer_twin(robot, seen, at, camera, t):
-            continue
-        elif not observe(robot, cameras, camera, t, x, y, _SMOOTHING_S):
-            continue
+        else:
+            is_ghost = _too_far(robot, camera, t, x, y) or _has_closer_twin(robot, seen, at, camera, t)
+            if is_ghost or not observe(robot, cameras, camera, t, x, y, _SMOOTHING_S):
+                continue
         robot.heading = seen[at + 3] if abs(seen[at + 3]) < 1000 else math.nan
 
 
 @inline_kernel
 def _has_closer_twin(robot: Any, seen: Any, at: int, camera: int, t: float) -> bool:
+    off = miss(robot, camera, t, seen[at + 1], seen[at + 2])
     for twin in range(at + 4, len(seen), 4):
-        if seen[twin] == seen[at]:
-            if miss(robot, camera, t, seen[twin + 1], seen[twin + 2]) < miss(
-                robot, camera, t, seen[at + 1], seen[at + 2]
-            ):
-                return True
+        if seen[twin] == seen[at] and miss(robot, camera, t, seen[twin + 1], seen[twin + 2]) < off:
+            return True
     return False
 
 

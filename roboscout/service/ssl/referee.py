@@ -34,9 +34,9 @@ class RefereeState:
         if command < 0:
             raise FrameError("a referee message has no command", "missing_key")
         sender = (host, message.source)
-        if sender == self._sender and 0 < self._microseconds - microseconds < _LATE_MICROSECONDS:
-            if counter <= self._counter:
-                return
+        is_older = counter <= self._counter and 0 < self._microseconds - microseconds < _LATE_MICROSECONDS
+        if sender == self._sender and is_older:
+            return
         if sender == self._sender and 0 <= counter - self._counter <= _MAX_MISSED_COMMANDS:
             if self._interrupted:
                 self._interrupted, self._rival_at = False, now

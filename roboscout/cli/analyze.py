@@ -1,0 +1,106 @@
+"""`roboscout analyze`"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from roboscout.cli import batches, options
+
+if TYPE_CHECKING:
+    from roboscout.events import Event
+    from roboscout.service.batch import Job, Outcome
+
+
+def analyze(
+    recordings: Annotated[
+        list[Path], Argument(metavar="RECORDING...", help="Recordings, match folders, or folders of either.")
+    ],
+    as_json: options.Json = False,
+    csv: Annotated[Path | None, Option("--csv", metavar="FILE", help="Also write the events to this file.")] = None,
+    config: options.Config = None,
+    profile: options.Profile = None,
+    behaviors: options.Behaviors = None,
+    fitted: options.Fitted = None,
+    positions: batches.Positions = "auto",
+    jobs: batches.Jobs = None,
+    scheduler: batches.Scheduler = None,
+) -> None:
+    """Recognize behaviors in recordings, and print a summary or the events."""
+    from msgspec.json import encode
+
+    from roboscout.service.batch_csv import event_csv
+    from roboscout.service.recordings.forms import find_recordings
+
+    job = batches.make_job(config, profile, behaviors, fitted, positions)
+    paths = find_recordings(recordings, leave_out=csv)
+    numbering = _Numbering(paths)
+    errors = []
+    with event_csv(csv) if csv else nullcontext() as write_row:
+        for path, events, outcome in _outcomes(paths, job, jobs, scheduler):
+            source = {"recording": _as_utf8(path)} if len(paths) > 1 else {}
+            for event in numbering.apply(path, events):
+                if as_json:
+                    sys.stdout.buffer.write(encode(event.to_dict() | source) + b"\n")
+                if write_row:
+                    write_row(event, path)
+            if not as_json:
+                from roboscout.cli.tables import print_summary
+
+                print_summary(path, outcome.streams)
+            sys.stdout.flush()
+            errors += [outcome.error] if outcome.error else []
+    batches.raise_failures(errors, len(paths))
+
+
+def _as_utf8(path: Path) -> str:
+    return str(path).encode(errors="replace").decode()
+
+
+def _outcomes(
+    paths: Sequence[Path], job: "Job", jobs: int | None, scheduler: str | None
+) -> Iterator[tuple[Path, Iterable["Event"], "Outcome"]]:
+    from roboscout.service.batch import Outcome, analyze_recording, recognize
+
+    if len(paths) == 1 and not scheduler:
+        # A single recording may be of any length, so its events are not collected first.
+        outcome = Outcome()
+        yield paths[0], recognize(paths[0], job, outcome), outcome
+        return
+    from roboscout.service.batch_pool import run_all
+
+    for path, outcome in batches.with_progress(
+        paths, run_all(analyze_recording, paths, job, jobs=jobs, scheduler=scheduler)
+    ):
+        yield path, outcome.events, outcome
+
+
+class _Numbering:
+    """Makes several recordings one run: numbers go on counting, and each unnamed stream takes its recording's name."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        from roboscout.service.recordings.forms import recording_name
+
+        names = {path: recording_name(path) for path in paths}
+        uses = Counter(names.values())
+        self._names = {path: _as_utf8(Path(name) if uses[name] == 1 else path) for path, name in names.items()}
+        self._seq = self._execution = 0
+
+    def apply(self, path: Path, events: Iterable["Event"]) -> Iterator["Event"]:
+        from msgspec.structs import replace
+
+        from roboscout.frames import DEFAULT_STREAM
+
+        if len(self._names) == 1:
+            yield from events
+            return
+        executions_before = self._execution
+        for event in events:
+            execution = executions_before + event.execution
+            self._seq, self._execution = self._seq + 1, max(self._execution, execution)
+            stream = self._names[path] if event.stream == DEFAULT_STREAM else event.stream
+            yield replace(event, seq=self._seq, execution=execution, stream=stream)

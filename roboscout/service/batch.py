@@ -1,0 +1,117 @@
+"""Recognition on whole recordings: the work that `analyze` and `evaluate` do for each one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from roboscout.behaviors.recognizer import Recognizer
+from roboscout.behaviors.scoring import Truth, Verdict, judge
+from roboscout.behaviors.summary import StreamSummary, Summary
+from roboscout.config.recognition import RecognitionSettings
+from roboscout.errors import FrameError, InputError
+from roboscout.events import Event
+from roboscout.service.recordings import Positions, read_frames
+from roboscout.service.recordings.match_folder import read_truth
+from roboscout.service.recordings.notices import Notice, held_notices, warn
+from roboscout.service.recordings.skips import Skips
+
+_FRAMES_BETWEEN_CHECKS = 4096
+
+
+@dataclass(frozen=True)
+class Job:
+    """`profile` replaces each recording's own; the one in `settings` serves recordings that name none."""
+
+    settings: RecognitionSettings
+    profile: str | None = None
+    positions: Positions = "auto"
+
+
+@dataclass
+class Outcome:
+    """With an `error`, the rest holds what was found before it."""
+
+    events: list[Event] = field(default_factory=list)
+    streams: dict[str, StreamSummary] = field(default_factory=dict)
+    verdict: Verdict | None = None
+    notices: list[Notice] = field(default_factory=list)
+    error: str | None = None
+
+
+def recognize(path: Path, job: Job, outcome: Outcome) -> Iterator[Event]:
+    """Events as they are found. The summary and any error go to `outcome`."""
+    recognizer = Recognizer(settings=job.settings)
+    summary = Summary(recognizer)
+    outcome.streams = summary.streams
+    refused = Skips(path)
+    reported: set[tuple[str, str]] = set()
+    try:
+        for number, frame in enumerate(read_frames(path, profile=job.profile, positions=job.positions), 1):
+            try:
+                events = recognizer.update(frame)
+            except FrameError as error:
+                refused.add(f"frame {number}", error)
+                continue
+            if not refused.any_good:
+                refused.found_good()
+            summary.add(frame, events)
+            if events:
+                yield from events
+            if number % _FRAMES_BETWEEN_CHECKS == 0:
+                _report_trouble(path, recognizer, reported)
+        refused.finish()
+    except InputError as error:
+        outcome.error = str(error)
+    except OSError as error:
+        outcome.error = f"{error.filename or path}: {error.strerror}"
+    _report_trouble(path, recognizer, reported)
+    for stream, status in recognizer.status().items():
+        if status["late"] or status["future"]:
+            warn(
+                "frames out of order were dropped",
+                file=str(path),
+                stream=stream,
+                late=status["late"],
+                future=status["future"],
+            )
+    events = recognizer.finish()
+    summary.add_events(events)
+    yield from events
+
+
+def analyze_recording(path: Path, job: Job) -> Outcome:
+    outcome = Outcome()
+    with held_notices() as outcome.notices:
+        outcome.events = list(recognize(path, job, outcome))
+    return outcome
+
+
+def evaluate_match(folder: Path, job: Job) -> Outcome:
+    outcome = Outcome()
+    with held_notices() as outcome.notices:
+        truth = read_truth(folder)
+        events = [event for event in recognize(folder, job, outcome) if event.kind == "recognized"]
+        if not outcome.error:
+            outcome.verdict = judge(truth, events, sum(stream.seconds for stream in outcome.streams.values()))
+            _report_hopeless_labels(folder, truth, outcome.verdict, events)
+    return outcome
+
+
+def _report_trouble(path: Path, recognizer: Recognizer, reported: set[tuple[str, str]]) -> None:
+    for stream, status in recognizer.status().items():
+        for trouble in status["trouble"]:
+            if (stream, trouble) not in reported:
+                reported.add((stream, trouble))
+                warn(trouble, file=str(path), stream=stream)
+
+
+def _report_hopeless_labels(folder: Path, truth: Truth, verdict: Verdict, events: list[Event]) -> None:
+    """A score of zero usually comes from a slip in the labels, not from the recognizer."""
+    for column in ("behavior", "team"):
+        recognized = {getattr(event, column) for event in events}
+        if absent := sorted({getattr(label, column) for label in verdict.misses} - recognized):
+            warn(f"nothing was recognized for a labelled {column}", folder=str(folder), labelled=absent[:20])
+    if events and verdict.misses and not verdict.hits:
+        times = [event.t for event in events]
+        if not any(min(times) <= label.end and label.start <= max(times) for label in truth.labels):
+            warn("the labels' times are not the recording's", folder=str(folder), events_from=min(times), to=max(times))

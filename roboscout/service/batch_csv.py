@@ -1,0 +1,40 @@
+"""Events as a CSV file that a spreadsheet can open safely."""
+
+import csv
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import astuple
+
+from roboscout.errors import InputError
+from roboscout.events import Event
+
+_COLUMNS = (*Event.__struct_fields__, "recording")
+_FORMULA_STARTS = tuple(
+    "=+-@\N{FULLWIDTH EQUALS SIGN}\N{FULLWIDTH PLUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH COMMERCIAL AT}"
+)
+
+
+@contextmanager
+def event_csv(path: Path) -> Iterator[Callable[[Event, Path], None]]:
+    """Gives the function that writes a row. Only an earlier file of events is replaced, never a recording."""
+    header = ",".join(_COLUMNS) + "\r\n"
+    if path.is_file():
+        with path.open("rb") as existing:
+            if not header.encode().startswith(existing.read(len("seq,stream,kind,"))):
+                raise InputError(f"{path}: this file exists and does not hold events. Give --csv another name.")
+    with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
+        file.write(header)
+        # Quoted, a name stays one cell in a spreadsheet that splits at semicolons.
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+
+        def write(event: Event, recording: Path) -> None:
+            writer.writerow([_as_text(cell) for cell in (*astuple(event), str(recording))])
+
+        yield write
+
+
+def _as_text(cell: object) -> object:
+    is_formula = isinstance(cell, str) and (cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r")))
+    return f"'{cell}" if is_formula else cell
