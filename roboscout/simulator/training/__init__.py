@@ -1,0 +1,1 @@
+"""Offline learning. Nothing here is loaded or compiled to play a match."""
