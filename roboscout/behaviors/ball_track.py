@@ -7,7 +7,7 @@ the ball's new course, and where that course parts from the old one, somebody pl
 import math
 
 from roboscout.behaviors.motion import correct, restart
-from roboscout.behaviors.possession import forget_play, note_touch, toucher_near, update_holder
+from roboscout.behaviors.possession import forget_play, judge_kick, note_touch, toucher_near, update_holder
 from roboscout.behaviors.world import NEVER, NOBODY, ROUNDING_S, Record, Records, nearest_step, norm, roll_s
 from roboscout.kernel import inline_kernel, kernel
 
@@ -50,6 +50,8 @@ def track_ball(state: Records, balls: Records, robots: Records, x: float, y: flo
         forget_play(ball)
     if ball.present:
         update_holder(world, ball, robots)
+    if ball.seen:
+        judge_kick(world, ball, robots)
 
 
 @inline_kernel
@@ -129,9 +131,9 @@ def _follow_strays(world: Record, ball: Record, robots: Records) -> bool:
 
     change = norm(vx - old_vx, vy - old_vy)
     if toucher != NOBODY and possible and change > max(0.4 * world.speed_scale, 0.3 * norm(old_vx, old_vy)):
-        waited = blind_s > _TRUSTED_S and not joined
-        speed_in = 0.0 if waited else norm(old_vx, old_vy)
-        note_touch(world, ball, robots, toucher, ball.stray_t0 - back_s, vx, vy, speed_in)
+        if blind_s > _TRUSTED_S and not joined:
+            old_vx, old_vy = robots[toucher].vx, robots[toucher].vy
+        note_touch(world, ball, robots, toucher, ball.stray_t0 - back_s, old_vx, old_vy)
     elif not expected and change > 0.5 * norm(old_vx, old_vy):
         forget_play(ball)
     doubt = 2.0 * world.noise_m / max(span_s, world.dt) if possible else world.speed_scale

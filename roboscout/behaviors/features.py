@@ -146,7 +146,9 @@ def _meeting(world: Record, ball: Record, robot: Record, row: Record) -> None:
     row.meeting_time = time_s + max(short_m, 0.0) / world.robot_speed_m_s if ball.present else math.nan
     _towards(robot, row.speed, x, y, row.meeting)
     # A pass is meant for one who gets there early and need not run far.
-    row.receive_cost = 0.3 * row.meeting_time + row.ball_path_distance / world.robot_speed_m_s
+    # One who stands beside the kicker is near any path, so the angle counts too.
+    aside = 1.0 - row.ball_incoming / (row.ball_speed + 1e-9)
+    row.receive_cost = 0.3 * row.meeting_time + row.ball_path_distance / world.robot_speed_m_s + 2.0 * aside
 
 
 @inline_kernel
@@ -203,6 +205,7 @@ def _among_others(world: Record, ball: Record, robots: Records, slot: int, rows:
     row.is_keeper = at_home and (robot.named_keeper or (not keeper_named and row.own_goal.distance < our_home_m))
     # NOBODY's row is all NaN.
     row.receiver_distance, row.receiver_miss = rows[receiver].ball.distance, rows[receiver].ball_path_distance
+    row.receiver_angle = rows[receiver].ball_incoming / (row.ball_speed + 1e-9)
     row.receiver_lead = row.meeting_time - rows[receiver].meeting_time
     _towards(robot, row.speed, robots[teammate].x, robots[teammate].y, row.teammate)
     _against_opponent(world, ball, robot, robots[opponent], row, rows[opponent])

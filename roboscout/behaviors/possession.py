@@ -2,18 +2,18 @@
 
 import math
 
-from roboscout.behaviors.world import NEVER, NOBODY, Record, Records, cosine, nearest_step, norm
+from roboscout.behaviors.world import NEVER, NOBODY, ROUNDING_S, Record, Records, cosine, nearest_step, norm
 from roboscout.kernel import inline_kernel, kernel
 
 # A ball that is slower than this against a robot (times the profile's speed scale) is not leaving it.
 _CONTROL_M_S = 1.0
 # Cosines from the heading: where a front kicker holds the ball, and where it can send it.
 _HOLD_CONE = 0.7
-_KICK_CONE = 0.8
+_KICK_CONE = 0.6
 # A ball that vanishes at a robot may only be flying past or over it.
 _VANISHED_S = 0.1
 _CAPTURED_S = 0.4
-_SAME_KICK_S = 0.15
+_KICK_WINDOW_S = 0.3
 
 
 @inline_kernel
@@ -62,30 +62,43 @@ def toucher_near(
 
 
 @inline_kernel
-def _credit(ball: Record, robots: Records, slot: int, t: float) -> None:
+def _credit(ball: Record, robots: Records, slot: int, t: float, vx: float, vy: float) -> None:
+    robot = robots[slot]
     if ball.toucher != slot:
         ball.previous, ball.toucher, ball.taken_x, ball.taken_y = ball.toucher, slot, ball.x, ball.y
         ball.turn += 1
-    ball.touched_t = robots[slot].touched_t = t
+    ball.touched_t = robot.touched_t = t
+    ball.touch_vx, ball.touch_vy, ball.touch_face_x, ball.touch_face_y = vx, vy, robot.face_x, robot.face_y
     ball.kicked = False
 
 
 @kernel
-def note_touch(
-    world: Record, ball: Record, robots: Records, slot: int, t: float, vx: float, vy: float, speed_in: float
-) -> None:
-    """A kick sends the ball away from the robot's front, faster than a rebound would."""
-    robot = robots[slot]
-    speed = norm(vx, vy)
-    forward = _in_front(world, robot, vx, vy) > _KICK_CONE
-    if ball.kicked and ball.toucher == slot and t - robot.kicked_t < _SAME_KICK_S * world.front_kicker and forward:
-        robot.kick_speed = max(robot.kick_speed, speed)
+def note_touch(world: Record, ball: Record, robots: Records, slot: int, t: float, vx: float, vy: float) -> None:
+    """The robot changed the course of a ball that had velocity (vx, vy). One touch can bend the course twice."""
+    if ball.toucher != slot or t - ball.touched_t >= 4.0 * world.ball_confirm_s - ROUNDING_S:
+        _credit(ball, robots, slot, t, vx, vy)
+
+
+@inline_kernel
+def judge_kick(world: Record, ball: Record, robots: Records) -> None:
+    """A kick sends the ball away from the robot's front, faster than a rebound would.
+
+    A chipped ball seems to gather speed as it rises towards the camera, so the question stays open for a while.
+    """
+    if ball.toucher == NOBODY or ball.holder != NOBODY or world.t - ball.touched_t > _KICK_WINDOW_S:
         return
-    _credit(ball, robots, slot, t)
-    leaving = norm(vx - robot.vx, vy - robot.vy) > _CONTROL_M_S * world.speed_scale
-    if forward and leaving and speed > max(world.rebound * speed_in, _CONTROL_M_S * world.speed_scale):
-        ball.kicked, ball.holder = True, NOBODY
-        robot.kicked_t, robot.kick_speed, robot.kick_turn = t, speed, ball.turn
+    robot = robots[ball.toucher]
+    speed, least = norm(ball.vx, ball.vy), _CONTROL_M_S * world.speed_scale
+    if ball.kicked:
+        robot.kick_speed = max(robot.kick_speed, speed)
+    elif (
+        speed > max(least, world.rebound * norm(ball.touch_vx, ball.touch_vy))
+        and norm(ball.vx - robot.vx, ball.vy - robot.vy) > least
+        and norm(ball.vx - ball.touch_vx, ball.vy - ball.touch_vy) > least * world.front_kicker
+        and not (world.front_kicker and cosine(ball.touch_face_x, ball.touch_face_y, ball.vx, ball.vy) < _KICK_CONE)
+    ):
+        ball.kicked = True
+        robot.kicked_t, robot.kick_speed, robot.kick_turn = ball.touched_t, speed, ball.turn
         robot.kick_x, robot.kick_y = robot.x, robot.y
 
 
@@ -109,7 +122,7 @@ def update_holder(world: Record, ball: Record, robots: Records) -> None:
         out = 0.8 * world.reach_m / (norm(dx, dy) + 1e-9)
         ball.x, ball.y, ball.vx, ball.vy = robot.x + dx * out, robot.y + dy * out, robot.vx, robot.vy
     if ball.seen or (ball.strays == 0 and (ball.toucher == ball.holder or unseen_s > _CAPTURED_S)):
-        _credit(ball, robots, ball.holder, world.t)
+        _credit(ball, robots, ball.holder, world.t, robot.vx, robot.vy)
 
 
 @inline_kernel

@@ -51,6 +51,7 @@ ROBOT = record(
 
 BALL = record(
     floats=f"{_MOTION} raw_x raw_y touched_t taken_x taken_y held_t held_dx held_dy"
+    " touch_vx touch_vy touch_face_x touch_face_y"
     " stray_since stray_t0 stray_t stray_x stray_y sum_t sum_tt sum_x sum_y sum_tx sum_ty",
     # `turn` counts how often the ball has changed hands.
     ints="holder toucher previous turn strays",

@@ -16,4 +16,6 @@ states:
     when:
       ball_distance: {above: 0.3}
       receiver_miss: {below: 0.8}
+      receiver_angle: {above: 0.93, soft: 0.02}
+      receiver_distance: {above: 0.4}
       goal_miss: {above: 0.1}

@@ -1,0 +1,25 @@
+description: curves round the ball to face the goal
+release_s: 0.4
+when:
+  has_ball: false
+  ball_distance: {below: 0.7}
+  ball_speed: {below: 0.8}
+  ball_lead: {above: 0}
+states:
+  wrong_side:
+    kind: initial
+    lasts_s: 0.2
+    next: rounding
+    when:
+      behind_ball: {below: -0.1}
+      orbit_speed: {above: 0.3}
+  rounding:
+    lasts_s: 0.1
+    next: behind
+    when:
+      orbit_speed: {above: 0.2}
+  behind:
+    kind: accept
+    when:
+      behind_ball: {above: 0.6}
+      orbit_speed: {above: 0.1}
