@@ -6,7 +6,7 @@ import structlog
 from typer import Argument, Option
 
 from roboscout.cli.options import Config, Profile
-from roboscout.cli.service_options import Frames, Insecure, Keys
+from roboscout.cli.service_options import Frames, Insecure, Keys, Positions
 
 log = structlog.get_logger()
 
@@ -17,6 +17,7 @@ def replay(
     speed: Annotated[str, Option(metavar="X", help="Times real time, or max. No speed loses a frame.")] = "1",
     stream: Annotated[str | None, Option(metavar="NAME", help="Send under this stream name.")] = None,
     profile: Profile = None,
+    positions: Positions = None,
     bind: Annotated[bool, Option("--bind", help="Bind the endpoint, for `serve --connect`.")] = False,
     wait: Annotated[float, Option(metavar="SECONDS", min=0, help="How long to wait for a daemon.")] = 30,
     keys: Keys = None,
@@ -30,8 +31,8 @@ def replay(
     from roboscout.service.recordings import read_frames
 
     pace = parse_speed(speed)
-    settings = load_settings(config, frames=frames, keys=keys, insecure=insecure)
-    source = read_frames(recording, stream=stream, profile=profile)
+    settings = load_settings(config, frames=frames, positions=positions, keys=keys, insecure=insecure)
+    source = read_frames(recording, stream=stream, profile=profile, positions=settings.positions)
     # A bad file is reported before any wait for a daemon.
     first = list(filter(None, [next(source, None)]))
     with FrameSender(

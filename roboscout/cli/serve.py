@@ -6,27 +6,35 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
+from roboscout.cli import service_options as options
 from roboscout.cli.options import Behaviors, Config, Fitted, Profile
-from roboscout.cli.service_options import Connect, Events, Frames, History, Insecure, Keys
 
 
 def serve(
-    frames: Frames = None,
-    events: Events = None,
-    history: History = None,
+    context: Context,
+    frames: options.Frames = None,
+    events: options.Events = None,
+    history: options.History = None,
     state_dir: Annotated[
         Path | None, Option(metavar="DIR", help="Holds the journal.", show_default="~/.local/state/roboscout")
     ] = None,
-    connect: Connect = None,
-    keys: Keys = None,
-    insecure: Insecure = None,
+    connect: options.Connect = None,
+    keys: options.Keys = None,
+    insecure: options.Insecure = None,
     metrics: Annotated[str | None, Option(metavar="[HOST:]PORT", help="Serve Prometheus metrics here.")] = None,
     config: Config = None,
     profile: Profile = None,
     behaviors: Behaviors = None,
     fitted: Fitted = None,
+    ssl: options.Ssl = None,
+    ssl_interface: options.SslInterface = None,
+    ssl_vision: options.SslVision = None,
+    ssl_tracker: options.SslTracker = None,
+    ssl_referee: options.SslReferee = None,
+    ssl_stream: options.SslStream = None,
+    positions: options.Positions = None,
     json: Annotated[bool, Option("--json", help="Log in JSON Lines, and print the endpoints once ready.")] = False,
     child: Annotated[bool, Option("--child", hidden=True, help="Print the endpoints; stop when stdin closes.")] = False,
 ) -> None:
@@ -37,23 +45,8 @@ def serve(
     from roboscout.service.daemon.daemon import Daemon
     from roboscout.service.logs import logging_in_background
 
-    read_settings = partial(
-        load_settings,
-        config,
-        frames=frames,
-        events=events,
-        history=history,
-        state_dir=state_dir,
-        connect=connect or None,
-        keys=keys,
-        insecure=insecure,
-        metrics=metrics,
-        profile=profile,
-        behaviors=behaviors,
-        fitted=fitted,
-    )
     with logging_in_background(json), ExitStack() as cleanup:
-        daemon = Daemon(read_settings, cleanup)
+        daemon = Daemon(partial(load_settings, config, **options.flags(context)), cleanup)
         if child:
             daemon.reactor.stop_at_end_of(sys.stdin.fileno())
         if json or child:

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError, field_validator
 
@@ -11,8 +11,21 @@ from roboscout.config.recognition import RecognitionSettings
 from roboscout.config.yaml_file import load_yaml, schema_problems
 from roboscout.errors import InputError
 
+_SSL_DETAILS = ("ssl_interface", "ssl_vision", "ssl_tracker", "ssl_referee", "ssl_stream")
 # A reload leaves these as they are.
-START_ONLY = ("frames", "events", "history", "connect", "keys", "insecure", "state_dir", "metrics")
+START_ONLY = (
+    "frames",
+    "events",
+    "history",
+    "connect",
+    "keys",
+    "insecure",
+    "state_dir",
+    "metrics",
+    "ssl",
+    "positions",
+    *_SSL_DETAILS,
+)
 
 
 def _default_state_dir() -> Path:
@@ -32,6 +45,13 @@ class Settings(RecognitionSettings):
     journal_events: int = Field(1_000_000, ge=1)
     silent_after_s: float = Field(5.0, gt=0)
     metrics: str | None = None
+    ssl: bool = False
+    ssl_interface: str | None = None
+    ssl_vision: str | None = None
+    ssl_tracker: str | None = None
+    ssl_referee: str | None = None
+    ssl_stream: str | None = Field(None, min_length=1, max_length=64)
+    positions: Literal["auto", "cameras", "tracker"] = "auto"
 
     @field_validator("connect", mode="before")
     @classmethod
@@ -44,9 +64,13 @@ class Settings(RecognitionSettings):
         return str(value) if type(value) is int else value
 
     @property
+    def uses_ssl(self) -> bool:
+        return self.ssl if "ssl" in self.model_fields_set else any(self.given(name) for name in _SSL_DETAILS)
+
+    @property
     def binds_frames(self) -> bool:
         """Beside another source, the default port is left alone: the feed or a daemon may be using it."""
-        return not self.connect or self.given("frames") is not None
+        return not (self.connect or self.uses_ssl) or self.given("frames") is not None
 
     @property
     def frame_endpoints(self) -> tuple[str, ...]:

@@ -1,15 +1,17 @@
-"""Where frames come in: the bound socket, and the feeds that we connect to."""
+"""Where frames come in: the bound socket, the feeds that we connect to, and the league's UDP streams."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Protocol
 
 import structlog
 import zmq
 from zmq.utils.monitor import parse_monitor_message
 
 from roboscout.config.settings import Settings
+from roboscout.frames import Frame
 from roboscout.service.logs import BoundedLog
 from roboscout.service.reactor import Reactor
+from roboscout.service.refusals import Refusals
 from roboscout.service.transport.messages import PACED_PREFIX, RECEIPT_PREFIX
 from roboscout.service.transport.sockets import Sockets, waiting_message
 
@@ -24,29 +26,36 @@ _NOBLOCK, _RCVMORE = int(zmq.NOBLOCK), int(zmq.RCVMORE)
 log = structlog.get_logger()
 
 
+class Sink(Protocol):
+    refusals: Refusals
+
+    def take_live(self, body: bytes) -> None:
+        """An ordinary message's last part."""
+
+    def take_paced(self, token: bytes, note: bytes, body: bytes) -> None:
+        """A lossless sender's message. The note is empty where the body is a frame."""
+
+    def take_frames(self, frames: list[Frame]) -> None:
+        """Frames that a source in this process has made."""
+
+
 class Inlet:
-    """`on_live` gets each ordinary message's last part.
-
-    `on_paced` gets a lossless sender's token, its note (empty with a frame) and the last part.
-    """
-
-    def __init__(
-        self,
-        settings: Settings,
-        sockets: Sockets,
-        reactor: Reactor,
-        on_live: Callable[[bytes], None],
-        on_paced: Callable[[bytes, bytes, bytes], None],
-    ) -> None:
-        self._sockets, self._reactor = sockets, reactor
-        self._on_live, self._on_paced = on_live, on_paced
+    def __init__(self, settings: Settings, sockets: Sockets, reactor: Reactor, sink: Sink) -> None:
+        self.addresses: dict[str, str] = {}
+        self.trouble: list[str] = []
+        self._sockets, self._reactor, self._sink = sockets, reactor, sink
         self._warnings = BoundedLog()
         self._open: dict[str, zmq.Socket] = {}
         self._feeds = dict.fromkeys(settings.connect, False)
-        self.bound: str | None = None
+        self._ssl = None
+        if settings.uses_ssl:
+            from roboscout.service.ssl_source import SslSource
+
+            self._ssl = SslSource(settings, reactor, sink.take_frames, sink.refusals.add)
+            self.addresses["ssl"] = " ".join(self._ssl.addresses)
         if settings.binds_frames:
             socket = sockets.bind(zmq.SUB, settings.frames, _OPTIONS)
-            self.bound = socket.get_string(zmq.LAST_ENDPOINT)
+            self.addresses["frames"] = socket.get_string(zmq.LAST_ENDPOINT)
             self._listen("", socket)
         for feed in self._feeds:
             self._connect(feed)
@@ -60,23 +69,31 @@ class Inlet:
             self._reactor.revisit(socket.fileno())
 
     def tend(self) -> None:
-        """Call a few times a second. After an oversize message ZeroMQ never reconnects, so we do."""
+        """Call a few times a second: mends the links to feeds, and brings `trouble` up to date."""
         for feed in self._feeds:
-            socket = self._open[feed]
-            while report := waiting_message(socket.get_monitor_socket()):
-                self._feeds[feed] = parse_monitor_message(report)["event"] == zmq.EVENT_HANDSHAKE_SUCCEEDED
-                if not self._feeds[feed]:
-                    self._warnings.warning(
-                        f"feed lost: it stopped, has no allowed key or sent a part over {MAX_PART_BYTES} bytes",
-                        feed,
-                        feed=feed,
-                    )
-                    self._replace(feed, socket)
-                    break
-                log.info("feed connected", feed=feed)
+            self._follow_link(feed)
+        trouble = [f"not connected to the feed at {feed}" for feed, connected in self._feeds.items() if not connected]
+        if self._ssl:
+            trouble += self._ssl.trouble()
+        for text in trouble:
+            if text not in self.trouble:
+                self._warnings.warning(text)
+        self.trouble = trouble
 
-    def trouble(self) -> list[str]:
-        return [f"not connected to the feed at {feed}" for feed, connected in self._feeds.items() if not connected]
+    def close(self) -> None:
+        if self._ssl:
+            self._ssl.close()
+
+    def _follow_link(self, feed: str) -> None:
+        """After an oversize message ZeroMQ never reconnects, so a socket that has lost its link is replaced."""
+        socket = self._open[feed]
+        while report := waiting_message(socket.get_monitor_socket()):
+            self._feeds[feed] = parse_monitor_message(report)["event"] == zmq.EVENT_HANDSHAKE_SUCCEEDED
+            if not self._feeds[feed]:
+                causes = f"it stopped, has no allowed key, or sent a part over {MAX_PART_BYTES} bytes"
+                self._warnings.warning("feed lost", feed, feed=feed, causes=causes)
+                return self._replace(feed, socket)
+            log.info("feed connected", feed=feed)
 
     def _connect(self, feed: str) -> None:
         watched = zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED
@@ -108,7 +125,7 @@ class Inlet:
                 body = socket.recv()
             if header.startswith(PACED_PREFIX) and len(header) <= _MAX_HEADER_BYTES:
                 token, _slash, note = header[len(PACED_PREFIX) :].partition(b"/")
-                self._on_paced(token, note, body)
+                self._sink.take_paced(token, note, body)
             else:
-                self._on_live(body)
+                self._sink.take_live(body)
         return True

@@ -28,7 +28,7 @@ class LaunchedDaemon:
             raise
         addresses = json.loads(line)
         self.frames, self.events, self.history = addresses["frames"], addresses["events"], addresses["history"]
-        self.metrics: str | None = addresses.get("metrics")
+        self.addresses: dict[str, str] = addresses
 
     def __enter__(self) -> Self:
         return self

@@ -12,6 +12,7 @@ from typing import Any
 import structlog
 
 _MAX_QUEUED_LINES = 1000
+_MAX_KINDS = 1000
 _MAX_VALUE_LENGTH = 2000
 _LAST_LINES_S = 0.5
 
@@ -49,12 +50,13 @@ class BoundedLog:
         self._kinds: dict[tuple[str, str], tuple[float, int]] = {}
 
     def warning(self, message: str, kind: str = "", **fields: object) -> None:
-        """`message` and `kind` must come from a fixed set of texts."""
         now = time.monotonic()
         next_at, left_out = self._kinds.get((message, kind), (now, 0))
         if now < next_at:
             self._kinds[message, kind] = next_at, left_out + 1
             return
+        if len(self._kinds) >= _MAX_KINDS:
+            self._kinds.clear()
         self._kinds[message, kind] = now + self._interval_s, 0
         short = {key: value[:_MAX_VALUE_LENGTH] if isinstance(value, str) else value for key, value in fields.items()}
         structlog.get_logger().warning(message, **short, **({"similar_left_out": left_out} if left_out else {}))

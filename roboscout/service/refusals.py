@@ -14,3 +14,6 @@ class Refusals:
     def add(self, error: FrameError) -> None:
         self.by_cause[error.cause] += 1
         self._warnings.warning("frame refused", error.cause, cause=error.cause, detail=str(error))
+
+    def add_stranger(self) -> None:
+        self._warnings.warning("a client was refused: its key is not in the allowed list")

@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import Any
 
 from roboscout.behaviors.recognizer import Recognizer
 from roboscout.events import topic
@@ -12,7 +13,6 @@ from roboscout.service.transport.messages import VERSION, encode
 MAX_RATE_HZ = 30
 TIME_SHARE = 0.1
 
-_DIAGRAMS_EVERY_S = 1.0
 _SLICE_S = 0.002
 
 
@@ -22,26 +22,14 @@ class Beliefs:
         self._recognizer, self._publisher = recognizer, publisher
         self._waiting: dict[str, Frame] = {}
         self._not_before = 0.0
-        self._described: dict[str, str] = {}
-        self._described_at = -math.inf
-        self._subscriptions = 0
 
     def offer(self, frame: Frame) -> None:
         """The stream keeps its place in the queue, with its newest frame."""
         self._waiting[frame.stream] = frame
         self.due_at = self._not_before
 
-    def describe_again(self) -> None:
-        self._described.clear()
-
     def publish(self) -> None:
         began = time.monotonic()
-        if (
-            began - self._described_at > _DIAGRAMS_EVERY_S
-            or self._subscriptions != self._publisher.belief_subscriptions
-        ):
-            self._described_at, self._subscriptions = began, self._publisher.belief_subscriptions
-            self.describe_again()
         prefixes, status = tuple(self._publisher.belief_prefixes), None
         for name in list(self._waiting):
             frame = self._waiting.pop(name)
@@ -56,17 +44,13 @@ class Beliefs:
         self._not_before = began + max(1 / MAX_RATE_HZ, (time.monotonic() - began) / TIME_SHARE)
         self.due_at = self._not_before if self._waiting else math.inf
 
-    def _message(self, frame: Frame, status: dict) -> dict:
-        name = frame.stream
-        message = {
+    def _message(self, frame: Frame, status: dict[str, Any]) -> dict[str, Any]:
+        return {
             "v": VERSION,
-            "stream": name,
+            "stream": frame.stream,
             "t": frame.t,
             "frame": frame.to_dict(),
             "status": status,
-            "robots": self._recognizer.beliefs(name),
+            "robots": self._recognizer.beliefs(frame.stream),
+            "diagrams": self._recognizer.diagrams(frame.stream),
         }
-        if self._described.get(name) != status["profile"]:
-            self._described[name] = status["profile"]
-            message["diagrams"] = self._recognizer.diagrams(name)
-        return message

@@ -1,4 +1,4 @@
-"""The keys of a frame that hold until they change, and so must outlive a frame that is shed."""
+"""The keys of a frame that hold until they change, and so must outlive a shed frame, a silence and a restart."""
 
 from typing import Annotated, Any
 
@@ -10,23 +10,41 @@ from roboscout.service.transport.messages import DECODE_ERRORS
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
 _Id = Annotated[int, msgspec.Meta(ge=0, le=MAX_ID)]
 
-Context = dict[str, Any]
 
-
-class Outline(msgspec.Struct, gc=False):
-    """A frame without its positions, which is several times cheaper to decode."""
-
-    t: float
-    robots: msgspec.Raw
-    stream: _Name | None = None
+class Context(msgspec.Struct, kw_only=True, omit_defaults=True):
     profile: _Name | None = None
     left_team: _Name | None = None
     playing: bool | None = None
     field: Field | None = None
     keepers: Annotated[dict[_Name, _Id], msgspec.Meta(max_length=MAX_ROBOTS)] | None = None
 
+    def remember(self, frame: "Frame | Context") -> None:
+        for key in _KEYS:
+            if (value := getattr(frame, key)) is not None and value != (old := getattr(self, key)):
+                setattr(self, key, _laid_over(old, value))
 
-_KEYS = ("profile", "left_team", "playing", "field", "keepers")
+    def restore(self, frame: Frame) -> None:
+        """What the frame says itself wins."""
+        for key in _KEYS:
+            setattr(frame, key, _laid_over(getattr(self, key), getattr(frame, key)))
+
+
+class Outline(Context, kw_only=True):
+    """A frame without its positions, which is several times cheaper to decode."""
+
+    t: float
+    robots: msgspec.Raw
+    stream: _Name | None = None
+
+
+class Bookmark(msgspec.Struct):
+    """Where a stream had got to."""
+
+    t: float
+    context: Context
+
+
+_KEYS = Context.__struct_fields__
 _OUTLINE = msgspec.msgpack.Decoder(Outline)
 
 
@@ -41,20 +59,7 @@ def outline(body: bytes) -> Outline | None:
     return found
 
 
-def remember(context: Context, frame: Frame | Outline) -> None:
-    for key in _KEYS:
-        if (value := getattr(frame, key)) is not None and value != (old := context.get(key)):
-            context[key] = _laid_over(key, old, value)
-
-
-def restore(context: Context, frame: Frame) -> None:
-    """What the frame says itself wins."""
-    for key, old in context.items():
-        value = getattr(frame, key)
-        setattr(frame, key, old if value is None else _laid_over(key, old, value))
-
-
-def _laid_over(key: str, old: Any, new: Any) -> Any:
-    if key != "field" or old is None:
-        return new
+def _laid_over(old: Any, new: Any) -> Any:
+    if not (isinstance(old, Field) and isinstance(new, Field)):
+        return old if new is None else new
     return Field(new.length or old.length, new.width or old.width, new.goal_width or old.goal_width)

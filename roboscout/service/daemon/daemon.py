@@ -4,7 +4,6 @@ import gc
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from functools import partial
 from pathlib import Path
 from time import monotonic
 
@@ -21,14 +20,16 @@ from roboscout.service.daemon.pipeline import Pipeline
 from roboscout.service.daemon.publisher import Publisher
 from roboscout.service.daemon.streams import Streams
 from roboscout.service.inlet import Inlet
-from roboscout.service.logs import BoundedLog
 from roboscout.service.reactor import Reactor
+from roboscout.service.refusals import Refusals
 from roboscout.service.transport.messages import HEARTBEAT_TOPIC, VERSION, Heartbeat, encode
 from roboscout.service.transport.sockets import Sockets, hold_exclusively
 
 HEARTBEAT_S = 1.0
 
 _TICK_S = 0.1
+# After a longer stop, a stream of the same name is taken for another match.
+_REMEMBER_STREAMS_S = 600
 _GREETING_GAP_S = 0.02
 
 log = structlog.get_logger()
@@ -44,7 +45,7 @@ class Daemon:
         self._reload_failure: str | None = None
 
         sockets = cleanup.enter_context(Sockets(settings.keys, settings.insecure))
-        sockets.act_as_daemon(partial(BoundedLog().warning, "a client was refused: its key is not in the allowed list"))
+        sockets.act_as_daemon(Refusals().add_stranger)
         for address in (*settings.frame_endpoints, settings.events, settings.history):
             sockets.check(address)
         self._recognizer = Recognizer(settings=settings)
@@ -61,10 +62,11 @@ class Daemon:
         self._publisher = Publisher(settings.events, sockets, self.reactor)
         answers = Answers(self._journal, self._run, self._heartbeat)
         self._catch_up = CatchUp(settings.history, sockets, self.reactor, answers)
-        self._streams = Streams(self._recognizer)
+        recent = self._journal.idle_s < _REMEMBER_STREAMS_S
+        self._streams = Streams(self._recognizer, self._journal.ledger.bookmarks if recent else {})
         self._beliefs = Beliefs(self._recognizer, self._publisher)
         self._pipeline = Pipeline(self._streams, self._journal, self._publisher, self._beliefs, self._metrics)
-        self._inlet = Inlet(settings, sockets, self.reactor, self._pipeline.take_live, self._pipeline.take_paced)
+        self._inlet = cleanup.enter_context(closing(Inlet(settings, sockets, self.reactor, self._pipeline)))
 
         self._pipeline.emit(self._journal.ledger.endings())
         self._recognizer.next_seq = self._journal.ledger.seq + 1
@@ -74,13 +76,8 @@ class Daemon:
     @property
     def addresses(self) -> dict[str, str]:
         """As they were bound, so with the real number where port 0 was asked for."""
-        addresses = {
-            "frames": self._inlet.bound,
-            "events": self._publisher.address,
-            "history": self._catch_up.address,
-            "metrics": self._metrics and self._metrics.address,
-        }
-        return {name: address for name, address in addresses.items() if address}
+        outlets = {"events": self._publisher.address, "history": self._catch_up.address}
+        return self._inlet.addresses | outlets | ({"metrics": self._metrics.address} if self._metrics else {})
 
     def run(self) -> None:
         """Until SIGINT or SIGTERM."""
@@ -106,7 +103,7 @@ class Daemon:
         if now - self._ticked_at < 5 * _TICK_S:
             overdue = self._streams.overdue(now - self._settings.silent_after_s)
             silent = [name for name in overdue if name not in self._pipeline.backlog.lanes]
-            self._pipeline.emit(self._streams.end(silent, for_good=False))
+            self._pipeline.emit(self._streams.end(silent, "is silent"))
         self._ticked_at = now
         self._inlet.tend()
         if self.reactor.reload_wanted:
@@ -114,7 +111,8 @@ class Daemon:
         if now >= self._beat_at + HEARTBEAT_S:
             self._beat_at = max(self._beat_at + HEARTBEAT_S, now - _TICK_S)
             heartbeat = self._send_heartbeat()
-            self._journal.tend({name: entry["t"] for name, entry in heartbeat.streams.items()})
+            self._journal.ledger.bookmarks = self._streams.bookmarks(heartbeat.streams)
+            self._journal.tend()
             if self._metrics:
                 self._metrics.refresh(heartbeat, self._streams)
 
@@ -128,7 +126,6 @@ class Daemon:
             log.error("reload failed; the running behaviors stay", cause=str(error))
             return
         self._recognizer.warm_up()
-        self._beliefs.describe_again()
         log.info("reloaded")
         if ignored := [name for name in START_ONLY if getattr(settings, name) != getattr(self._settings, name)]:
             log.warning("these settings change only with a restart", settings=", ".join(ignored))
@@ -148,7 +145,7 @@ class Daemon:
             seq=journal.ledger.seq,
             history=self._catch_up.address,
             healthy=not journal_trouble,
-            trouble=[*journal_trouble, *self._inlet.trouble(), *filter(None, [self._reload_failure])],
+            trouble=[*journal_trouble, *self._inlet.trouble, *filter(None, [self._reload_failure])],
             refused=dict(self._pipeline.refusals.by_cause),
             streams=self._streams.report(now),
         )
@@ -162,8 +159,8 @@ class Daemon:
     def _finish(self) -> None:
         while self._pipeline.backlog.lanes:
             self._pipeline.work(self._inlet.confirm)
-        self._pipeline.emit(self._streams.end(list(self._streams.live), for_good=True))
-        self._send_heartbeat()
+        self._pipeline.emit(self._streams.end(list(self._streams.live), "paused"))
+        self._journal.ledger.bookmarks = self._streams.bookmarks(self._send_heartbeat().streams)
         log.info("stopped", seq=self._journal.ledger.seq)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import time
 from collections import deque
 from contextlib import suppress
 from itertools import islice
@@ -12,6 +13,7 @@ import structlog
 
 from roboscout.errors import InputError
 from roboscout.events import Event
+from roboscout.service.daemon.context import Bookmark, Context
 from roboscout.service.daemon.journal_file import JournalFile, Row, is_damage, last_readable_seq
 from roboscout.service.daemon.ledger import Ledger
 from roboscout.service.transport.messages import DECODE_ERRORS, encode
@@ -44,10 +46,11 @@ class Journal:
         ]
         self._number = max(numbers, default=1)
         self._damaged = [self._path(number) for number in sorted(set(numbers)) if number < self._number]
+        self.idle_s = 0.0
         if self._path(self._number).exists():
             self._recover()
         self.first_seq = (self._file and self._file.first_seq()) or self.ledger.seq + 1
-        self.tend(self.ledger.times)
+        self.tend()
 
     def append(self, events: list[Event], bodies: list[bytes]) -> None:
         rows = [(event.seq, body) for event, body in zip(events, bodies, strict=True)]
@@ -74,9 +77,8 @@ class Journal:
             )
         return [body for _, body in rows]
 
-    def tend(self, times: dict[str, float]) -> None:
-        """Call once a second, with each stream's frame time: stores the ledger, prunes, and retries after a failure."""
-        self.ledger.set_times(times)
+    def tend(self) -> None:
+        """Call once a second: stores the ledger, prunes, and retries after a failure."""
         checkpoint = encode(self.ledger)
         prune_to = min(self.ledger.seq - self.keep, self.first_seq + _MAX_PRUNED_AT_ONCE)
         if checkpoint == self._saved_checkpoint and prune_to < self.first_seq and not self._failure:
@@ -100,7 +102,7 @@ class Journal:
         return damage + ([self._failure] if self._failure else [])
 
     def close(self) -> None:
-        self.tend(self.ledger.times)
+        self.tend()
         if self._file:
             self._file.close()
 
@@ -110,11 +112,13 @@ class Journal:
     def _recover(self) -> None:
         path = self._path(self._number)
         try:
+            self.idle_s = time.time() - max(file.stat().st_mtime for file in self._folder.glob(f"{path.name}*"))
             self._file = JournalFile(path)
             if checkpoint := self._file.checkpoint():
                 self.ledger = msgspec.msgpack.decode(checkpoint, type=Ledger)
             for _, body in self._file.rows_after(self.ledger.seq):
-                self.ledger.note(Event.unpack(body))
+                self.ledger.note(event := Event.unpack(body))
+                self.ledger.bookmarks.setdefault(event.stream, Bookmark(event.t, Context())).t = event.t
         except InputError:
             raise
         except (sqlite3.Error, TypeError, *DECODE_ERRORS) as error:

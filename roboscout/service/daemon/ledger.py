@@ -1,4 +1,4 @@
-"""What a daemon must know of the runs before it: the numbers given out, and the executions left open."""
+"""What a daemon must know of the runs before it: the numbers given out, open executions and paused streams."""
 
 import os
 
@@ -6,6 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from roboscout.events import Event
+from roboscout.service.daemon.context import Bookmark
 
 
 class Ledger(msgspec.Struct):
@@ -15,24 +16,20 @@ class Ledger(msgspec.Struct):
     seq: int = 0
     execution: int = 0
     open: dict[int, Event] = {}
-    times: dict[str, float] = {}
+    bookmarks: dict[str, Bookmark] = {}
 
     def note(self, event: Event) -> None:
         self.seq = event.seq
         self.execution = max(self.execution, event.execution)
-        self.times[event.stream] = event.t
         if event.kind == "recognized":
             self.open[event.execution] = event
         else:
             self.open.pop(event.execution, None)
 
-    def set_times(self, times: dict[str, float]) -> None:
-        """The streams' frame times, of which only those with an open execution matter."""
-        self.times = {event.stream: times.get(event.stream, event.t) for event in self.open.values()}
-
     def endings(self) -> list[Event]:
         """An `ended` for each open execution, at the last time that its stream is known to have reached."""
+        reached = {name: bookmark.t for name, bookmark in self.bookmarks.items()}
         return [
-            replace(event, seq=seq, kind="ended", t=max(event.t, self.times.get(event.stream, event.t)))
+            replace(event, seq=seq, kind="ended", t=max(event.t, reached.get(event.stream, event.t)))
             for seq, event in enumerate(self.open.values(), self.seq + 1)
         ]

@@ -52,7 +52,6 @@ class Pipeline:
             self.backlog.add(token, Waiting(monotonic(), note, body))
 
     def take_frames(self, frames: list[Frame]) -> None:
-        """Frames that a feed in this process has made."""
         now = monotonic()
         self.emit([event for frame in frames for event in self._recognize(frame, now)], [now] * len(frames))
 
@@ -69,7 +68,7 @@ class Pipeline:
                     events += self._recognize_message(body, now)
                     arrivals.append(arrived_at)
                 elif note == END_OF_STREAM:
-                    events += self._streams.end([body.decode(errors="replace")], for_good=True)
+                    events += self._streams.end([body.decode(errors="replace")], "ended")
                 elif isinstance(key, bytes):
                     receipts[key] = note
             self.emit(events, arrivals)
@@ -104,7 +103,7 @@ class Pipeline:
         except Exception:
             # A fault of ours on one stream must not end a tournament's other streams.
             self.refusals.add(FrameError(traceback.format_exc(limit=-3), "internal_error"))
-            return self._streams.end([frame.stream], for_good=False)
+            return self._streams.end([frame.stream], "paused")
         if self._publisher.belief_prefixes:
             self._beliefs.offer(frame)
         return events

@@ -19,7 +19,6 @@ class Publisher:
         self._socket = sockets.bind(zmq.XPUB, address, options)
         self.address = self._socket.get_string(zmq.LAST_ENDPOINT)
         self.belief_prefixes: set[bytes] = set()
-        self.belief_subscriptions = 0
         self.heartbeat_wanted = False
         self._reactor, self._descriptor = reactor, self._socket.fileno()
         reactor.watch(self._descriptor, self._read_subscriptions)
@@ -41,5 +40,4 @@ class Publisher:
                 self.heartbeat_wanted |= HEARTBEAT_TOPIC.startswith(prefix)
                 if BELIEF_PREFIX.startswith(prefix) or prefix.startswith(BELIEF_PREFIX):
                     self.belief_prefixes.add(prefix)
-                    self.belief_subscriptions += 1
         return True

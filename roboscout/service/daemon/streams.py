@@ -1,14 +1,14 @@
 """Recognition on live streams, with what only a wall clock can tell: which are silent, and what was shed."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import structlog
 
 from roboscout.behaviors.recognizer import Recognizer
 from roboscout.events import Event
 from roboscout.frames import Frame
-from roboscout.service.daemon.context import Context, Outline, remember, restore
+from roboscout.service.daemon.context import Bookmark, Context, Outline
 
 MAX_SILENT_STREAMS = 256
 REPORT_SILENT_S = 600.0
@@ -20,32 +20,33 @@ log = structlog.get_logger()
 class _Record:
     seen_at: float
     shed: int = 0
-    context: Context = field(default_factory=dict)
+    context: Context = field(default_factory=Context)
     last_status: dict[str, Any] = field(default_factory=dict)
     logged: set[str] = field(default_factory=set)
 
 
 class Streams:
-    def __init__(self, recognizer: Recognizer) -> None:
+    """`bookmarks` are those of the streams that an earlier run was watching."""
+
+    def __init__(self, recognizer: Recognizer, bookmarks: dict[str, Bookmark]) -> None:
         self.recognizer = recognizer
         self.live: dict[str, _Record] = {}
         self.frames = self.shed = 0
         self.ended_counts = dict.fromkeys(("late", "future", "restarts", "rejected_instances"), 0)
         self._silent: dict[str, _Record] = {}
+        self._paused = dict(bookmarks)
         self._owed: dict[str, _Record] = {}
 
     def update(self, frame: Frame, now: float) -> list[Event]:
         """FrameError if the recognizer refuses the frame."""
         name = frame.stream
         record = self.live.get(name)
-        owed = self._owed.pop(name, None) if self._owed else None
+        owed = self._owed.pop(name, None)
         if owed:
-            restore(owed.context, frame)
-        if record is None:
-            before = self._silent.get(name)
-            # A feed that goes on after a pause need not repeat its profile; one with a new clock is a new feed.
-            if before and frame.t >= before.last_status["t"]:
-                restore(before.context, frame)
+            owed.context.restore(frame)
+        # A feed that goes on after a pause need not repeat its profile; one with a new clock is a new feed.
+        if record is None and (bookmark := self._paused.pop(name, None)) and frame.t >= bookmark.t:
+            bookmark.context.restore(frame)
         events = self.recognizer.update(frame)
         if record is None:
             self._silent.pop(name, None)
@@ -53,42 +54,46 @@ class Streams:
             log.info("stream began", stream=name)
         record.seen_at = now
         record.shed += owed.shed if owed else 0
-        remember(record.context, frame)
+        record.context.remember(frame)
         self.frames += 1
         return events
 
     def note_shed(self, frame: Outline) -> None:
         """The stream's next frame will say what this one said."""
-        assert frame.stream
+        name = str(frame.stream)
         self.shed += 1
-        if frame.stream in self._owed or len(self._owed) < 2 * self.recognizer.settings.max_streams:
-            owed = self._owed.get(frame.stream) or self._owed.setdefault(frame.stream, _Record(0.0))
-            owed.shed += 1
-            remember(owed.context, frame)
+        if name not in self._owed:
+            self._owed[name] = _Record(0.0)
+            _keep_newest(self._owed, 4 * self.recognizer.settings.max_streams)
+        self._owed[name].shed += 1
+        self._owed[name].context.remember(frame)
 
     def overdue(self, since: float) -> list[str]:
         return [name for name, record in self.live.items() if record.seen_at < since]
 
-    def end(self, names: list[str], *, for_good: bool) -> list[Event]:
-        """Frees the streams' memory, but for a line in the heartbeat and, unless `for_good`, their context."""
+    def end(self, names: list[str], reason: Literal["is silent", "ended", "paused"]) -> list[Event]:
+        """Frees the streams' memory, but for a line in the heartbeat and, unless they have ended, a bookmark."""
         status = self.recognizer.status() if names else {}
         events = []
         for name in names:
             if record := self.live.pop(name, None):
                 record.last_status = status[name] | {"robots": 0, "live_instances": 0}
-                if for_good:
-                    record.context.clear()
+                self._silent[name] = record
+                if reason != "ended":
+                    self._paused[name] = Bookmark(status[name]["t"], record.context)
                 for key in self.ended_counts:
                     self.ended_counts[key] += status[name][key]
-                self._silent[name] = record
-                if for_good:
-                    log.info("stream ended", stream=name, frames=status[name]["frames"])
-                else:
-                    log.warning("stream is silent", stream=name, frames=status[name]["frames"])
+                write = log.warning if reason == "is silent" else log.info
+                write(f"stream {reason}", stream=name, frames=status[name]["frames"])
             events += self.recognizer.end_stream(name)
-        while len(self._silent) > MAX_SILENT_STREAMS:
-            del self._silent[next(iter(self._silent))]
+        _keep_newest(self._silent, MAX_SILENT_STREAMS)
+        _keep_newest(self._paused, MAX_SILENT_STREAMS)
         return events
+
+    def bookmarks(self, report: dict[str, dict[str, Any]]) -> dict[str, Bookmark]:
+        """Of every stream that may go on. `report` is a current one."""
+        live = {name: Bookmark(report[name]["t"], record.context) for name, record in self.live.items()}
+        return self._paused | live
 
     def report(self, now: float) -> dict[str, dict[str, Any]]:
         """Each stream's entry in the heartbeat. Trouble that is new is also logged."""
@@ -104,6 +109,11 @@ class Streams:
                 record.logged.add(trouble)
                 log.warning(trouble, stream=name)
         return report
+
+
+def _keep_newest(entries: dict[str, Any], limit: int) -> None:
+    while len(entries) > limit:
+        del entries[next(iter(entries))]
 
 
 def _entry(state: str, status: dict[str, Any], record: _Record, now: float) -> dict[str, Any]:

@@ -1,0 +1,72 @@
+"""Saves a live feed as it arrives, late and repeated frames included."""
+
+import math
+from contextlib import ExitStack, closing
+from pathlib import Path
+from time import monotonic
+
+import structlog
+
+from roboscout.config.settings import Settings
+from roboscout.errors import FrameError
+from roboscout.frames import Frame
+from roboscout.service.inlet import Inlet
+from roboscout.service.reactor import Reactor
+from roboscout.service.recordings.mcap_file import McapWriter
+from roboscout.service.refusals import Refusals
+from roboscout.service.transport.messages import END_OF_STREAM
+from roboscout.service.transport.sockets import Sockets
+
+_TICK_S = 0.1
+_FLUSH_S = 1.0
+_LAST_TURNS = 16
+
+log = structlog.get_logger()
+
+
+class Recorder:
+    """Everything that it opens is closed by `cleanup`."""
+
+    def __init__(self, settings: Settings, out: Path, cleanup: ExitStack) -> None:
+        self.frames = 0
+        self.refusals = Refusals()
+        sockets = cleanup.enter_context(Sockets(settings.keys, settings.insecure))
+        sockets.act_as_daemon(self.refusals.add_stranger)
+        self._reactor = cleanup.enter_context(Reactor())
+        self._inlet = cleanup.enter_context(closing(Inlet(settings, sockets, self._reactor, self)))
+        self._writer = cleanup.enter_context(McapWriter(out))
+        log.info("recording", **self._inlet.addresses, out=str(out))
+
+    def run(self, seconds: float | None) -> None:
+        """Until SIGINT or SIGTERM, or for `seconds`."""
+        ticked_at = flushed_at = monotonic()
+        end_at = math.inf if seconds is None else ticked_at + seconds
+        while not self._reactor.stopping and (now := monotonic()) < end_at:
+            if now >= ticked_at + _TICK_S:
+                ticked_at = now
+                self._inlet.tend()
+            if now >= flushed_at + _FLUSH_S:
+                flushed_at = now
+                self._writer.flush()
+            self._reactor.turn(min(_TICK_S, end_at - now))
+        for _ in range(_LAST_TURNS):
+            self._reactor.turn(0)
+
+    def take_live(self, body: bytes) -> None:
+        try:
+            t = Frame.unpack(body).t
+        except FrameError as error:
+            return self.refusals.add(error)
+        self._writer.write_packed(t, body)
+        self.frames += 1
+
+    def take_paced(self, token: bytes, note: bytes, body: bytes) -> None:
+        if not note:
+            self.take_live(body)
+        elif note != END_OF_STREAM:
+            self._inlet.confirm(token, note)
+
+    def take_frames(self, frames: list[Frame]) -> None:
+        for frame in frames:
+            self._writer.write(frame)
+        self.frames += len(frames)
