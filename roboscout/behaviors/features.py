@@ -61,7 +61,7 @@ def compute_features(
             _own(world, robot, row)
             for place in range(len(places)):
                 _towards(robot, row.speed, places[place, 0], places[place, 1], row.places[place])
-            _ball(world, ball, robot, row)
+            _ball(world, ball, robot, ball.holder == slot, row)
             _meeting(world, ball, robot, row)
             _play(world, ball, robots, slot, row)
     for slot in range(world.slots):
@@ -70,6 +70,7 @@ def compute_features(
     receiver = targets[ball.toucher].receiver if robots[ball.toucher].present else NOBODY
     for slot in range(world.slots):
         rows[slot].is_receiver = slot == receiver
+        rows[slot].opponent_paired = targets[targets[slot].opponent].opponent == slot
 
 
 @inline_kernel
@@ -92,11 +93,13 @@ def _own(world: Record, robot: Record, row: Record) -> None:
 
 
 @inline_kernel
-def _ball(world: Record, ball: Record, robot: Record, row: Record) -> None:
+def _ball(world: Record, ball: Record, robot: Record, holding: bool, row: Record) -> None:
     goal_x = 0.5 * world.field_length_m * robot.attack
     dx, dy = robot.x - ball.x, robot.y - ball.y
     _towards(robot, row.speed, ball.x, ball.y, row.ball)
     per_m = 1.0 / (row.ball.distance + 1e-9)
+    approaching = row.ball.closing > 0.1 * world.speed_scale and not holding and world.playing and not world.fresh
+    robot.approach = row.ball_approach = robot.approach + row.ball.closing * world.dt if approaching else 0.0
     row.ball_speed = norm(ball.vx, ball.vy)
     row.ball_relative_speed = norm(ball.vx - robot.vx, ball.vy - robot.vy)
     row.ball_incoming = (ball.vx * dx + ball.vy * dy) * per_m
@@ -158,6 +161,8 @@ def _play(world: Record, ball: Record, robots: Records, slot: int, row: Record) 
     ours = played and robots[ball.toucher].team == robot.team
     row.has_ball, row.last_touch = ball.holder == slot, mine
     row.teammate_ball, row.opponent_ball = ours and not mine, played and not ours
+    row.opponent_possession = ball.owner != NOBODY and robots[ball.owner].team != robot.team
+    row.opponent_has_ball = ball.holder != NOBODY and robots[ball.holder].team != robot.team
     row.ball_kicked = ball.kicked
     row.ball_free_time = min(world.t - ball.touched_t, _LONG_AGO_S)
     row.carried = norm(ball.x - ball.taken_x, ball.y - ball.taken_y) if mine else 0.0
@@ -199,6 +204,7 @@ def _among_others(world: Record, ball: Record, robots: Records, slot: int, rows:
 
     row.ball_lead, row.ball_lead_opponent = our_ball_m - row.ball.distance, their_ball_m - row.ball.distance
     row.meeting_lead, row.meeting_lead_opponent = our_meeting_s - row.meeting_time, their_meeting_s - row.meeting_time
+    row.ball_opponent_distance = their_ball_m if ball.present else math.nan
     row.cover_lead = our_cover_s - row.cover_time
     # A feed may name a keeper wrongly, so the name counts only while that robot is near its goal.
     at_home = row.own_goal.distance < 0.15 * world.field_length_m

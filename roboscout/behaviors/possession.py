@@ -18,7 +18,7 @@ _KICK_WINDOW_S = 0.3
 
 @inline_kernel
 def forget_play(ball: Record) -> None:
-    ball.holder = ball.toucher = ball.previous = NOBODY
+    ball.holder = ball.toucher = ball.previous = ball.owner = NOBODY
     ball.touched_t, ball.kicked = NEVER, False
     # No move can span what was not seen.
     ball.turn += 100
@@ -97,7 +97,7 @@ def judge_kick(world: Record, ball: Record, robots: Records) -> None:
         and norm(ball.vx - ball.touch_vx, ball.vy - ball.touch_vy) > least * world.front_kicker
         and not (world.front_kicker and cosine(ball.touch_face_x, ball.touch_face_y, ball.vx, ball.vy) < _KICK_CONE)
     ):
-        ball.kicked = True
+        ball.kicked, ball.owner = True, ball.toucher
         robot.kicked_t, robot.kick_speed, robot.kick_turn = ball.touched_t, speed, ball.turn
         robot.kick_x, robot.kick_y = robot.x, robot.y
 
@@ -123,6 +123,7 @@ def update_holder(world: Record, ball: Record, robots: Records) -> None:
         ball.x, ball.y, ball.vx, ball.vy = robot.x + dx * out, robot.y + dy * out, robot.vx, robot.vy
     if ball.seen or (ball.strays == 0 and (ball.toucher == ball.holder or unseen_s > _CAPTURED_S)):
         _credit(ball, robots, ball.holder, world.t, robot.vx, robot.vy)
+        ball.owner = ball.holder
 
 
 @inline_kernel

@@ -43,7 +43,7 @@ _MOTION = "x y vx vy seen_t seen_x seen_y seen_vx seen_vy var_x cov_xv var_v"
 
 ROBOT = record(
     floats=f"{_MOTION} raw_x raw_y heading face_x face_y trust_s attack left_vote"
-    " touched_t kicked_t kick_speed kick_x kick_y opponent_t",
+    " touched_t kicked_t kick_speed kick_x kick_y opponent_t approach",
     ints="team kick_turn opponent",
     # `seen`: in this very frame, at raw_x, raw_y. `present`: tracked, and no ghost.
     flags="seen present named_keeper",
@@ -54,7 +54,7 @@ BALL = record(
     " touch_vx touch_vy touch_face_x touch_face_y"
     " stray_since stray_t0 stray_t stray_x stray_y sum_t sum_tt sum_x sum_y sum_tx sum_ty",
     # `turn` counts how often the ball has changed hands.
-    ints="holder toucher previous turn strays",
+    ints="holder toucher previous owner turn strays",
     flags="seen present kicked",
 )
 
@@ -79,7 +79,7 @@ class World:
         robot["team"] = team
         robot["seen_t"] = robot["touched_t"] = robot["kicked_t"] = NEVER
         robot["opponent"] = NOBODY
-        for role in ("holder", "toucher", "previous"):
+        for role in ("holder", "toucher", "previous", "owner"):
             if self.ball[role] == slot:
                 self.ball[role] = NOBODY
 

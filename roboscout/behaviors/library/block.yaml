@@ -3,16 +3,19 @@ target: carrier
 release_s: 0.5
 when:
   opponent_ball: true
+  ball_opponent_distance: {below: 0.17}
   is_keeper: false
-  cover_angle: {above: 0.5}
-  ball_distance: {below: 2}
+  cover_angle: {above: 0.35}
+  ball_distance: {above: 0.2, below: 1.6}
+  cover_closing: {above: -0.8}
 states:
   moving_in:
     kind: initial
-    lasts_s: 0.2
+    lasts_s: 0.18
     next: in_the_way
     when:
-      cover_closing: {above: 0.3}
+      cover_closing: {above: 0}
+      speed: {above: 0.3}
   in_the_way:
     kind: accept
     lasts_s: 3

@@ -1,8 +1,7 @@
 description: travels with the ball
 release_s: 0.4
 when:
-  last_touch: true
-  ball_distance: {below: 0.22}
+  has_ball: true
 states:
   has_it:
     kind: initial

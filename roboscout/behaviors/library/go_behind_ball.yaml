@@ -2,8 +2,8 @@ description: curves round the ball to face the goal
 release_s: 0.4
 when:
   has_ball: false
-  ball_distance: {below: 0.7}
-  ball_speed: {below: 0.8}
+  ball_distance: {below: 0.8}
+  ball_speed: {below: 0.5}
   ball_lead: {above: 0}
 states:
   wrong_side:
@@ -21,5 +21,6 @@ states:
   behind:
     kind: accept
     when:
-      behind_ball: {above: 0.6}
+      behind_ball: {above: 0.45}
       orbit_speed: {above: 0.1}
+      ball_distance: {below: 0.45}

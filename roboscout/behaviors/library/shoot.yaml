@@ -15,4 +15,5 @@ states:
     when:
       ball_distance: {above: 0.25}
       goal_miss: {below: 0.2, soft: 0.1}
-      goal_time: {below: 2.5}
+      goal_time: {below: 2}
+      goal_distance: {below: 6.5, soft: 0.2}
