@@ -24,6 +24,9 @@ def parse_speed(text: str) -> float:
 
 def paced(frames: Iterable[Frame], speed: float) -> Iterator[Frame]:
     """Each stream may have its own epoch, so each has its own schedule."""
+    if speed == math.inf:
+        yield from frames
+        return
     schedule: dict[str, tuple[float, float]] = {}
     for frame in frames:
         now = time.monotonic()
@@ -41,7 +44,7 @@ def play(frames: Iterable[Frame], sender: FrameSender, speed: float) -> int:
     """Sends every frame, ends the streams as the end of a recording does, and returns the number of frames."""
     streams: dict[str, None] = {}
     count = 0
-    for count, frame in enumerate(frames if speed == math.inf else paced(frames, speed), 1):  # noqa: B007
+    for count, frame in enumerate(paced(frames, speed), 1):  # noqa: B007
         streams[frame.stream] = None
         sender.send(frame)
     for stream in streams:

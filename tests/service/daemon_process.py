@@ -84,12 +84,7 @@ class DaemonProcess(LaunchedDaemon):
 
     def drain(self, subscriber):
         """What the subscriber delivers up to the daemon's latest event."""
-        last, events = self.status().seq, []
-        deadline = time.monotonic() + PATIENCE_S
-        while self.events not in subscriber.positions or subscriber.positions[self.events].seq < last:
-            assert time.monotonic() < deadline, f"stuck at {subscriber.positions}, before {last}"
-            events += filter(None, [subscriber.receive(0.05)])
-        return events
+        return list(subscriber.until(self.status().seq, PATIENCE_S))
 
     def journal(self):
         """Every event that the journal holds."""

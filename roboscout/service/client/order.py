@@ -114,6 +114,7 @@ class EventOrder:
         elif position.seq > heartbeat.seq:
             self._rewind(heartbeat)
         else:
+            self._advance(None, position.seq, position.checksum)
             self._unverified = position.checksum is not None and position.seq > 0
 
     def _rewind(self, heartbeat: Heartbeat) -> None:

@@ -131,6 +131,15 @@ class EventSubscriber:
                 return None
             self._poller.poll(int(min(left_s, _WAKE_S) * 1000) + 1)
 
+    def until(self, seq: int, patience_s: float = 30.0) -> Iterator[Event]:
+        """The events of a single daemon up to `seq`, at least. ConnectionError if it is silent for `patience_s`."""
+        (link,) = self._links
+        while link.events not in self.positions or self.positions[link.events].seq < seq:
+            if event := self.receive(0.02):
+                yield event
+            elif self.silence_s[link.events] > patience_s:
+                raise ConnectionError(f"{link.events}: no heartbeat for {patience_s:g} s")
+
     def close(self) -> None:
         self._save()
         self._cleanup.close()
