@@ -19,6 +19,7 @@ _MOVED_M, _WELL_TRAVELLED_M, _TRAVEL_MEMORY_S = 0.1, 0.5, 10.0
 _FIELD_MARGIN_M = 0.25
 _KNOWN_GHOST_S = 0.1
 _MERIT_MARGIN = 0.5
+_APPROACH_S = 1.0
 
 
 @kernel
@@ -49,7 +50,7 @@ def follow_balls(balls: Any, robots: Any, cameras: Any, state: Any, seen: Any, c
     for sighting in range(count):
         if not used >> sighting & 1:
             _start(balls, robots, state, camera, t, seen, 3 * sighting)
-    _choose(balls, cameras, state, t)
+    _choose(balls, robots, cameras, state, t)
 
 
 @inline_kernel
@@ -58,12 +59,12 @@ def _alive(ball: Any, t: float) -> bool:
 
 
 @kernel
-def _robot_distance(robots: Any, t: float, x: float, y: float) -> float:
+def _robot_distance(robots: Any, t: float, x: float, y: float, ahead_s: float) -> float:
     nearest = 1e6
     for index in range(len(robots)):
         robot = robots[index]
         if t - robot.t < 0.2:
-            nearest = min(nearest, (robot.x - x) ** 2 + (robot.y - y) ** 2)
+            nearest = min(nearest, (robot.x + robot.vx * ahead_s - x) ** 2 + (robot.y + robot.vy * ahead_s - y) ** 2)
     return math.sqrt(nearest)
 
 
@@ -71,12 +72,14 @@ def _robot_distance(robots: Any, t: float, x: float, y: float) -> float:
 def _continue(ball: Any, robots: Any, cameras: Any, camera: int, seen: Any, at: int) -> None:
     t, x, y = cameras[camera].t, seen[at + 1], seen[at + 2]
     dt, step, off = t - ball.t, length(x - ball.x, y - ball.y), miss(ball, camera, t, x, y)
-    robot_distance = _robot_distance(robots, t, x, y)
+    robot_distance = _robot_distance(robots, t, x, y, 0.0)
     # Only a ball in flight can be above a robot; anything else there is the robot's own marker.
     if robot_distance < _ON_ROBOT_M and off > step / 2:
         return
     if observe(ball, cameras, camera, t, x, y, _SMOOTHING_S):
-        ball.confidence += 0.2 * (_confidence(seen[at]) - ball.confidence)
+        # A ghost blinks, so frames without a sighting count against it.
+        steadiness = min(1.0, 1.3 * cameras[camera].period / dt)
+        ball.confidence += 0.2 * (steadiness * _confidence(seen[at]) - ball.confidence)
         ball.robot_distance = robot_distance
         ball.travel *= math.exp(-dt / _TRAVEL_MEMORY_S)
         # Noise and flicker do not keep to a course.
@@ -87,7 +90,7 @@ def _continue(ball: Any, robots: Any, cameras: Any, camera: int, seen: Any, at: 
 @inline_kernel
 def _start(balls: Any, robots: Any, state: Any, camera: int, t: float, seen: Any, at: int) -> None:
     x, y = seen[at + 1], seen[at + 2]
-    robot_distance = _robot_distance(robots, t, x, y)
+    robot_distance = _robot_distance(robots, t, x, y, 0.0)
     if not length(x, y) < 1000 or robot_distance < _ON_ROBOT_M:
         return
     weakest, least = 0, math.inf
@@ -107,33 +110,44 @@ def _confidence(stated: float) -> float:
 
 
 @kernel
-def _merit(ball: Any, state: Any) -> float:
-    """The ball in play is on the field, has robots around it, and has been moving."""
+def _merit(ball: Any, robots: Any, state: Any) -> float:
+    """The ball in play is on the field, has robots around it or coming for it, and has been moving."""
     inside = abs(ball.x) < state.half_length + _FIELD_MARGIN_M and abs(ball.y) < state.half_width + _FIELD_MARGIN_M
-    attended = max(0.0, 1.0 - ball.robot_distance / 1.5)
-    return 2 * ball.confidence + 1.5 * inside + attended + 2 * min(ball.travel / _WELL_TRAVELLED_M, 1.0)
+    soon = _robot_distance(robots, ball.t, ball.x, ball.y, _APPROACH_S)
+    attended = 1.2 / (1.0 + min(ball.robot_distance, soon))
+    return ball.confidence + 1.5 * inside + attended + 2 * min(ball.travel / _WELL_TRAVELLED_M, 1.0)
 
 
 @inline_kernel
-def _choose(balls: Any, cameras: Any, state: Any, t: float) -> None:
+def _choose(balls: Any, robots: Any, cameras: Any, state: Any, t: float) -> None:
     current = balls[state.ball]
     visible = in_view(current, cameras, state.now)
-    # A first choice made a moment ago has no claim to stay.
-    margin = _MERIT_MARGIN if current.sightings >= _CONFIRMED else 0.0
-    best, best_merit = state.ball, _merit(current, state) + margin if visible else -1.0
+    best, best_merit = state.ball, -1.0
     for index in range(BALL_TRACKS):
         ball = balls[index]
         if index == state.ball or ball.t != t:
             continue
         if visible:
             ball.doubt += cameras[ball.owner].period
-            ready = t - ball.born > 0.3 or ball.travel > 2 * _MOVED_M or margin == 0
+            ready = _outdoes(ball, current, robots, state)
         else:
             ready = not _alive(current, t) or t - current.t >= _wait_s(ball, current)
-        if ready and _merit(ball, state) > best_merit:
-            best, best_merit = index, _merit(ball, state)
+        if ready and _merit(ball, robots, state) > best_merit:
+            best, best_merit = index, _merit(ball, robots, state)
     state.ball = best
-    balls[best].doubt = 0.0
+    if balls[best].travel > _WELL_TRAVELLED_M:
+        balls[best].doubt = 0.0
+
+
+@inline_kernel
+def _outdoes(ball: Any, current: Any, robots: Any, state: Any) -> bool:
+    """Whether a ball takes the place of one that is still in view."""
+    lead = _merit(ball, robots, state) - _merit(current, robots, state)
+    if current.sightings < _CONFIRMED:
+        return lead > 0
+    was_a_guess = current.travel <= _MOVED_M and (current.doubt > _KNOWN_GHOST_S or ball.born < current.born + 0.1)
+    proven = ball.t - ball.born > 0.3 or ball.travel > 2 * _MOVED_M
+    return proven and lead > (_MERIT_MARGIN / 4 if was_a_guess else _MERIT_MARGIN)
 
 
 @inline_kernel
