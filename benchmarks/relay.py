@@ -16,5 +16,6 @@ if __name__ == "__main__":
     )
     threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0))).start()
     while True:
-        frame = msgpack.unpackb(frames.recv())
-        events.send_multipart([b"event/", msgpack.packb(frame)])
+        body = frames.recv()
+        msgpack.unpackb(body)
+        events.send_multipart([b"event/", body])

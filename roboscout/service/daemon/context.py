@@ -1,5 +1,6 @@
 """The keys of a frame that hold until they change, and so must outlive a shed frame, a silence and a restart."""
 
+from operator import attrgetter
 from typing import Annotated, Any
 
 import msgspec
@@ -19,9 +20,9 @@ class Context(msgspec.Struct, kw_only=True, omit_defaults=True):
     keepers: Annotated[dict[_Name, _Id], msgspec.Meta(max_length=MAX_ROBOTS)] | None = None
 
     def remember(self, frame: "Frame | Context") -> None:
-        for key in _KEYS:
-            if (value := getattr(frame, key)) is not None and value != (old := getattr(self, key)):
-                setattr(self, key, _laid_over(old, value))
+        if (said := _read_keys(frame)) != _NOTHING and said != _read_keys(self):
+            for key, value in zip(_KEYS, said, strict=True):
+                setattr(self, key, _laid_over(getattr(self, key), value))
 
     def restore(self, frame: Frame) -> None:
         """What the frame says itself wins."""
@@ -45,6 +46,8 @@ class Bookmark(msgspec.Struct):
 
 
 _KEYS = Context.__struct_fields__
+_NOTHING = (None,) * len(_KEYS)
+_read_keys = attrgetter(*_KEYS)
 _OUTLINE = msgspec.msgpack.Decoder(Outline)
 
 

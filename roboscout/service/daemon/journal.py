@@ -52,10 +52,8 @@ class Journal:
         self.first_seq = (self._file and self._file.first_seq()) or self.ledger.seq + 1
         self.tend()
 
-    def append(self, events: list[Event], bodies: list[bytes]) -> None:
-        rows = [(event.seq, body) for event, body in zip(events, bodies, strict=True)]
-        for event in events:
-            self.ledger.note(event)
+    def append(self, rows: list[Row]) -> None:
+        """The caller also tells the ledger, which can wait until the events are published."""
         if self._file and not self._failure:
             try:
                 return self._file.append(rows)

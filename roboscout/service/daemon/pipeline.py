@@ -78,10 +78,11 @@ class Pipeline:
 
     def emit(self, events: list[Event], arrivals: list[float] | None = None) -> None:
         if events:
-            bodies = [event.pack() for event in events]
-            self._journal.append(events, bodies)
-            for event, body in zip(events, bodies, strict=True):
+            rows = [(event.seq, event.pack()) for event in events]
+            self._journal.append(rows)
+            for event, (_, body) in zip(events, rows, strict=True):
                 self._publisher.send(event.topic(), body)
+                self._journal.ledger.note(event)
         if self._metrics:
             now = monotonic()
             self._metrics.count(events, [now - arrived_at for arrived_at in arrivals or ()])
