@@ -1,6 +1,6 @@
 """Recognition on whole recordings: the work that `analyze` and `evaluate` do for each one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from roboscout.behaviors.summary import StreamSummary, Summary
 from roboscout.config.recognition import RecognitionSettings
 from roboscout.errors import FrameError, InputError
 from roboscout.events import Event
+from roboscout.frames import Frame
 from roboscout.service.recordings import Positions, read_frames
 from roboscout.service.recordings.match_folder import read_truth
 from roboscout.service.recordings.notices import Notice, held_notices, warn
@@ -38,7 +39,9 @@ class Outcome:
     error: str | None = None
 
 
-def recognize(path: Path, job: Job, outcome: Outcome) -> Iterator[Event]:
+def recognize(
+    path: Path, job: Job, outcome: Outcome, on_frame: Callable[[Recognizer, Frame, list[Event]], None] | None = None
+) -> Iterator[Event]:
     """Events as they are found. The summary and any error go to `outcome`."""
     recognizer = Recognizer(settings=job.settings)
     summary = Summary(recognizer)
@@ -55,6 +58,8 @@ def recognize(path: Path, job: Job, outcome: Outcome) -> Iterator[Event]:
             if not refused.any_good:
                 refused.found_good()
             summary.add(frame, events)
+            if on_frame:
+                on_frame(recognizer, frame, events)
             if events:
                 yield from events
             if number % _FRAMES_BETWEEN_CHECKS == 0:
@@ -90,11 +95,17 @@ def evaluate_match(folder: Path, job: Job) -> Outcome:
     outcome = Outcome()
     with held_notices() as outcome.notices:
         truth = read_truth(folder)
-        events = [event for event in recognize(folder, job, outcome) if event.kind == "recognized"]
+        events = list(recognize(folder, job, outcome))
         if not outcome.error:
-            outcome.verdict = judge(truth, events, sum(stream.seconds for stream in outcome.streams.values()))
-            _report_hopeless_labels(folder, truth, outcome.verdict, events)
+            outcome.verdict = judge_match(folder, truth, events, outcome)
     return outcome
+
+
+def judge_match(folder: Path, truth: Truth, events: Iterable[Event], outcome: Outcome) -> Verdict:
+    recognized = [event for event in events if event.kind == "recognized"]
+    verdict = judge(truth, recognized, sum(stream.seconds for stream in outcome.streams.values()))
+    _report_hopeless_labels(folder, truth, verdict, recognized)
+    return verdict
 
 
 def _report_trouble(path: Path, recognizer: Recognizer, reported: set[tuple[str, str]]) -> None:

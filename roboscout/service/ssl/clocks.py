@@ -38,6 +38,11 @@ class _Run:
         near = step <= _USUAL_STEP_S or step <= 3 * min(self.step, _USUAL_STEP_S)
         return near and abs(number - self.number) <= 10 + _MAX_FRAME_RATE * step and sender == self.sender
 
+    def resumes_as(self, later: "_Run") -> bool:
+        """The same sender after a pause, with its clock and its frame numbers still running."""
+        frames, seconds = later.number - self.number, later.t - self.t
+        return later.sender == self.sender and seconds > _USUAL_STEP_S and 0 <= frames <= _MAX_FRAME_RATE * seconds
+
     def advance(self, number: int, t: float) -> bool:
         """False for a repeated or late packet. Some senders never number their frames."""
         if t <= self.t or (self.numbered and number == self.number):
@@ -54,6 +59,7 @@ class _Stranger:
     run: _Run
     since: float
     accepted_before: int
+    heard_at: float
     packets: int = 1
     rival: bool = False
 
@@ -128,16 +134,19 @@ class Clocks:
         if self._anchor is None:
             self._jump(camera, run)
             return True
-        if camera.run is None and abs(run.t - self.now) <= _SAME_CLOCK_S:
+        if (camera.run is None or camera.run.resumes_as(run)) and self._fits_clock(camera, run):
             camera.run = run
             return True
         stranger = next((s for s in camera.strangers if s.run.is_ours(run.sender, run.number, run.t)), None)
         if stranger is None:
-            camera.strangers = [*camera.strangers[1 - _MAX_STRANGERS :], _Stranger(run, run.t, self._accepted)]
+            camera.strangers = [
+                *camera.strangers[1 - _MAX_STRANGERS :],
+                _Stranger(run, run.t, self._accepted, self.now),
+            ]
             return False
         if not stranger.run.advance(run.number, run.t):
             return False
-        stranger.packets += 1
+        stranger.packets, stranger.heard_at = stranger.packets + 1, self.now
         if stranger.packets == 1:
             stranger.since, stranger.accepted_before = run.t, self._accepted
         if stranger.rival:
@@ -154,7 +163,7 @@ class Clocks:
 
     def _outlast_strangers(self, camera: Camera) -> None:
         """A stranger that speaks between a camera's own packets is a second sender, and must wait for silence."""
-        camera.strangers = [s for s in camera.strangers if s.packets or self.now - (camera.rival_at or 0) < SILENT_S]
+        camera.strangers = [s for s in camera.strangers if abs(self.now - s.heard_at) < SILENT_S]
         for stranger in camera.strangers:
             stranger.rival, stranger.packets = True, 0
 
@@ -163,7 +172,7 @@ class Clocks:
 
     def _jump(self, camera: Camera, run: _Run) -> None:
         """No other camera is running, so the shared clock follows this one."""
-        if not (camera.run and run.t > camera.run.t and run.number >= camera.run.number):
+        if not (camera.run and camera.run.resumes_as(run)):
             camera.offset = 0.0
         now = run.t + camera.offset
         self.restarts += self._anchor is not None and now < self.now
