@@ -2,14 +2,17 @@
 
 import hashlib
 import os
+import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import config, event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,17 +35,39 @@ def allocating_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    part = function.__module__.split(".")[1]
-    folder = _cache_folder(part)
-    # numba reads the folder when it decorates; other users of numba in this process keep their own.
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
-    try:
-        # "contract" only fuses multiply and add; full fastmath would break the NaN that means "unknown".
-        return numba.njit(
-            cache=folder is not None, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True, **options
-        )(function)
-    finally:
-        numba.config.CACHE_DIR = previous  # type: ignore[attr-defined]
+    # "contract" only fuses multiply and add; full fastmath would break the NaN that means "unknown".
+    compiled = numba.njit(error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True, **options)(function)
+    if folder := _cache_folder(function.__module__.split(".")[1]):
+        # numba reads the folder once, here; other users of numba in this process keep their own.
+        previous, config.CACHE_DIR = config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
+        try:
+            compiled._cache = _DisposableCache(function, allocates=options["_nrt"])
+        finally:
+            config.CACHE_DIR = previous  # type: ignore[attr-defined]
+    return compiled
+
+
+class _DisposableCache(FunctionCache):
+    """A damaged cache or a full disk costs a compilation, and no more."""
+
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Setting up numba's compiler takes a quarter of a second, and only its allocator is needed to run.
+        if self._allocates:
+            target_context.refresh()
+        try:
+            return self._load_overload(sig, target_context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
 
 
 @cache

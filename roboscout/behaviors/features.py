@@ -165,7 +165,7 @@ def _play(world: Record, ball: Record, robots: Records, slot: int, row: Record) 
     row.opponent_has_ball = ball.holder != NOBODY and robots[ball.holder].team != robot.team
     row.ball_kicked = ball.kicked
     row.ball_free_time = min(world.t - ball.touched_t, _LONG_AGO_S)
-    row.carried = norm(ball.x - ball.taken_x, ball.y - ball.taken_y) if mine else 0.0
+    row.carried = norm(robot.x - ball.taken_x, robot.y - ball.taken_y) if mine else 0.0
     row.since_touch = min(world.t - robot.touched_t, _LONG_AGO_S)
     row.since_kick = min(world.t - robot.kicked_t, _LONG_AGO_S)
     if row.since_kick < _LONG_AGO_S:

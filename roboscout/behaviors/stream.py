@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from roboscout.behaviors.ball_track import track_ball
@@ -19,6 +20,8 @@ from roboscout.frames import Field, Frame
 # start, probability, kind, behavior, slot, target slot
 Signal = tuple[float, float, int, int, int, int]
 
+# A frame's names for the sizes in a profile.
+FIELD_SIZES = {"length": "field_length_m", "width": "field_width_m", "goal_width": "goal_width_m"}
 _UNSEEN = (math.nan, math.nan)
 
 
@@ -33,7 +36,8 @@ class Stream:
         self.observers = [model.observer(self.world, self.likelihood, self.target) for model in repertoire.models]
         self._signals = new_signals(behaviors)
         self.playing = True
-        self._field: Field | None = None
+        self._last_field: Field | None = None
+        self._sizes: dict[str, float] = {}
         self.forget_behaviors()
 
     def forget_behaviors(self) -> None:
@@ -77,17 +81,23 @@ class Stream:
         self.roster.set_roles(frame.left_team, frame.keepers)
         if frame.playing is not None and frame.playing != self.playing:
             state["playing"] = self.playing = frame.playing
-        if frame.field is not None and frame.field != self._field:
-            self._field = field = frame.field
-            sizes = {"field_length_m": field.length, "field_width_m": field.width, "goal_width_m": field.goal_width}
-            for name, size in sizes.items():
-                state[name] = size or state[name]
+        if frame.field is not None and frame.field != self._last_field:
+            self._last_field = frame.field
+            self._sizes |= msgspec.to_builtins(frame.field)
+            for name, size in self._sizes.items():
+                state[FIELD_SIZES[name]] = size
 
     def context(self) -> Frame:
         """An empty frame that tells another stream what this one was told."""
         left_team, keepers = self.roster.roles()
         return Frame(
-            0.0, (), np.empty((0, 3)), left_team=left_team, playing=self.playing, field=self._field, keepers=keepers
+            0.0,
+            (),
+            np.empty((0, 3)),
+            left_team=left_team,
+            playing=self.playing,
+            field=Field(**self._sizes),
+            keepers=keepers,
         )
 
     def belief_table(self) -> Floats:

@@ -1,5 +1,6 @@
 """The `roboscout` command. Each command is the function of its own name in the module of that name."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -30,6 +31,8 @@ COMMANDS = (
 
 
 def main() -> None:
+    # Imports make many objects and no garbage; collecting among them, here and at exit, costs a third of start-up.
+    gc.set_threshold(200_000)
     configure_logging()
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help="Watches robots and says what each is doing, as it happens.")(lambda: None)
@@ -45,3 +48,5 @@ def main() -> None:
     except OSError as error:
         print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()

@@ -58,7 +58,7 @@ PLAIN_FEATURES = {
     "opponent_possession": Feature("flag", "an opponent was the last to hold or kick the ball; rebounds do not count"),
     "ball_kicked": Feature("flag", "the last touch, by anyone, was a kick"),
     "ball_free_time": Feature("s", "time since anyone played the ball"),
-    "carried": Feature("m", "how far the ball has come since the robot took it; 0 once another plays it"),
+    "carried": Feature("m", "how far it has come since it took the ball; 0 once another plays it"),
     "since_touch": Feature("s", "time since it last played the ball"),
     "since_kick": Feature("s", "time since it last kicked"),
     "kick_speed": Feature("m/s", "the speed of its last kick"),

@@ -1,5 +1,5 @@
 description: travels with the ball
-release_s: 0.4
+release_s: 0.6
 when:
   has_ball: true
 states:
@@ -13,4 +13,4 @@ states:
     kind: accept
     when:
       speed: {above: 0.3}
-      carried: {above: 0.25}
+      carried: {above: 0.33}

@@ -7,7 +7,7 @@ when:
   meeting_lead_opponent: {below: -0.1, soft: 0.1}
   cover_lead: {above: -0.14, soft: 0.05}
   ball_distance: {below: 0.88}
-  own_goal_facing: {below: 0.75}
+  own_goal_facing: {below: 0.75, or_unknown: true}
 states:
   best_placed:
     kind: initial

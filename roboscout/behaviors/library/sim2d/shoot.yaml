@@ -1,7 +1,4 @@
 description: kicks at the goal
-release_s: 0.25
-when:
-  meeting_closing: {above: -0.31}
 states:
   in_reach:
     kind: initial

@@ -1,0 +1,69 @@
+import contextlib
+import math
+
+import msgpack
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from roboscout import Event, Frame
+from roboscout.errors import FrameError
+
+ROBOT = {"team": "blue", "id": 3, "x": 1.0, "y": 2.0}
+FULL = {
+    "t": 1.5,
+    "robots": [ROBOT, ROBOT | {"id": 4, "heading": 0.3}],
+    "ball": {"x": 0.0, "y": 0.0},
+    "stream": "a",
+    "profile": "ssl",
+    "left_team": "blue",
+    "playing": False,
+    "field": {"length": 9.0},
+    "keepers": {"blue": 3},
+}
+
+
+def test_a_frame_survives_the_wire_and_unknown_keys_are_ignored():
+    assert Frame.unpack(msgpack.packb(FULL | {"velocity": [1]})).to_dict() == FULL
+
+
+def test_numpy_scalars_are_numbers():
+    robot = ROBOT | {"id": np.int64(3), "x": np.float32(1)}
+    assert Frame.from_dict({"t": np.float64(1), "robots": [robot]}).to_dict()["robots"] == [ROBOT]
+
+
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [
+        ({"robots": []}, "missing_key"),
+        ({"t": math.nan, "robots": []}, "not_finite"),
+        ({"t": 1, "robots": [ROBOT | {"x": math.inf}]}, "not_finite"),
+        ({"t": 1, "robots": [ROBOT, ROBOT]}, "repeated_id"),
+        ({"t": 1, "robots": [ROBOT | {"id": "3"}]}, "wrong_type"),
+        ({b"t": 1, b"robots": []}, "wrong_type"),
+        ({"t": 1, "robots": [ROBOT | {"id": n} for n in range(129)]}, "over_limit"),
+        ({"t": 1, "robots": [], "stream": "s" * 65}, "over_limit"),
+        ({"t": 1, "robots": [], "picture": b"0" * 70_000}, "too_large"),
+    ],
+)
+def test_a_malformed_frame_has_a_cause(frame, cause):
+    with pytest.raises(FrameError) as refusal:
+        Frame.unpack(msgpack.packb(frame))
+    assert refusal.value.cause == cause
+
+
+@given(st.integers(0, 200), st.binary(max_size=4))
+def test_damaged_bytes_give_a_finite_frame_or_a_refusal(place, damage):
+    packed = msgpack.packb(FULL)
+    with contextlib.suppress(FrameError):
+        frame = Frame.unpack(packed[:place] + damage + packed[place + len(damage) :])
+        assert np.isfinite([frame.t, *frame.poses[:, :2].flat]).all()
+
+
+def test_a_name_cannot_reach_into_another_topic_segment():
+    event = Event(
+        seq=1, stream="a/b", kind="ended", execution=1, behavior="p%", team="t", id=1, t=0, start=0, probability=1
+    )
+    assert event.topic() == b"event/a%2Fb/p%25/t/1/"
+    assert Event.unpack(event.pack()) == event
