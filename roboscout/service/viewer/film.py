@@ -1,0 +1,147 @@
+"""Samples what the recognizer sees and believes, for playback in a report."""
+
+import math
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from roboscout.behaviors.recognizer import Recognizer
+from roboscout.behaviors.repertoire import Repertoire
+from roboscout.behaviors.stream import Stream
+from roboscout.config.behavior import MAX_STATES
+from roboscout.errors import InputError
+from roboscout.events import Event
+from roboscout.frames import Frame
+
+INTERVAL_S = 0.05
+LONGEST_INTERVAL_S = 0.8
+MAX_BYTES = 64_000_000
+
+_SAMPLE_OVERHEAD_BYTES = 200
+# Rounding to a power of two leaves zero bits for gzip to take out: 2 mm, and 1 degree.
+_POSE_STEPS = np.array([512, 512, 64], np.float32)
+
+
+class _Sample(NamedTuple):
+    """`poses` is float32 x, y and heading of the ball and then each robot; `beliefs` is in 255ths."""
+
+    t: float
+    frame_number: int
+    scene: int
+    poses: bytes
+    beliefs: bytes
+
+    def size(self) -> int:
+        return len(self.poses) + len(self.beliefs) + _SAMPLE_OVERHEAD_BYTES
+
+
+class Reel:
+    """One stream's samples. A scene is what stays the same over many of them."""
+
+    def __init__(self) -> None:
+        self.samples: list[_Sample] = []
+        self._scenes: list[dict[str, Any]] = []
+        self._scene_numbers: dict[tuple[object, ...], int] = {}
+        self._repertoires: list[Repertoire] = []
+        self._state_columns: list[np.ndarray] = []
+
+    def take(self, stream: Stream, t: float, frame_number: int) -> _Sample:
+        robots, ball = stream.world.robots[: len(stream.roster.keys)], stream.world.ball[0]
+        poses = np.empty((len(robots) + 1, 3), np.float32)
+        poses[0] = (ball["x"], ball["y"], 0) if ball["present"] else math.nan
+        poses[1:, 0] = np.where(robots["present"], robots["x"], math.nan)
+        poses[1:, 1], poses[1:, 2] = robots["y"], robots["heading"]
+        scene = self._scene(stream)
+        columns = self._state_columns[self._scenes[scene]["repertoire"]]
+        table = stream.belief_table().reshape(len(robots), len(stream.repertoire.names) * MAX_STATES)
+        beliefs = (table.take(columns, axis=1) * 255 + 0.5).astype(np.uint8)
+        self.samples.append(_Sample(t, frame_number, scene, poses.tobytes(), beliefs.tobytes()))
+        return self.samples[-1]
+
+    def _scene(self, stream: Stream) -> int:
+        state = stream.world.state[0]
+        field = state["field_length_m"], state["field_width_m"], state["goal_width_m"]
+        key = stream.repertoire, tuple(stream.roster.keys), field, stream.roster.left_team(), stream.playing
+        number = self._scene_numbers.setdefault(key, len(self._scenes))
+        if number == len(self._scenes):
+            if stream.repertoire not in self._repertoires:
+                self._repertoires.append(stream.repertoire)
+                in_use = np.arange(MAX_STATES) < stream.repertoire.chains["states"][:, None]
+                self._state_columns.append(np.flatnonzero(in_use))
+            self._scenes.append(
+                {
+                    "repertoire": self._repertoires.index(stream.repertoire),
+                    "robots": key[1],
+                    "field": dict(zip(("length", "width", "goal_width"), map(float, field), strict=True)),
+                    "left_team": key[3],
+                    "playing": key[4],
+                }
+            )
+        return number
+
+    def thin(self, interval_s: float) -> None:
+        kept = self.samples[:1]
+        for sample in self.samples[1:]:
+            if _is_due(sample.t - kept[-1].t, interval_s):
+                kept.append(sample)
+        self.samples = kept
+
+    def robots(self) -> set[tuple[str, int]]:
+        return {robot for scene in self._scenes for robot in scene["robots"]}
+
+    def description(self) -> dict[str, Any]:
+        return {
+            "repertoires": [list(repertoire.diagrams().items()) for repertoire in self._repertoires],
+            "scenes": self._scenes,
+            "times": [sample.t for sample in self.samples],
+            "scene_numbers": [sample.scene for sample in self.samples],
+        }
+
+    def poses(self) -> bytes:
+        poses = np.frombuffer(b"".join([sample.poses for sample in self.samples]), np.float32).reshape(-1, 3)
+        return ((poses * _POSE_STEPS).round() / _POSE_STEPS).astype("<f4").tobytes()
+
+    def beliefs(self) -> bytes:
+        return b"".join([sample.beliefs for sample in self.samples])
+
+
+class Film:
+    """A reel for each stream, or only for one. Past MAX_BYTES the rate is halved, so memory stays bounded."""
+
+    def __init__(self, only_stream: str | None = None) -> None:
+        self.reels: dict[str, Reel] = defaultdict(Reel)
+        self.frame_number = 0
+        self.interval_s = INTERVAL_S
+        self._only_stream = only_stream
+        self._bytes = 0
+
+    def watch(self, recognizer: Recognizer, frame: Frame, events: list[Event]) -> None:
+        """A frame that brings a recognition is sampled too, so that a jump to the event shows that very moment."""
+        self.frame_number += 1
+        if self._only_stream not in (None, frame.stream):
+            return
+        reel = self.reels[frame.stream]
+        due = not reel.samples or _is_due(frame.t - reel.samples[-1].t, self.interval_s)
+        if not due and not (events and any(event.kind == "recognized" for event in events)):
+            return
+        stream = recognizer.stream(frame.stream)
+        # The recognizer may have dropped the frame, or be holding it back.
+        if stream.world.state["t"][0] == frame.t and not (reel.samples and reel.samples[-1].t == frame.t):
+            self._bytes += reel.take(stream, frame.t, self.frame_number).size()
+            if self._bytes > MAX_BYTES:
+                self._thin()
+
+    def _thin(self) -> None:
+        self.interval_s *= 2
+        if self.interval_s > LONGEST_INTERVAL_S:
+            raise InputError("the recording is too long for one report\n  Choose one --stream, or report on a part.")
+        for reel in self.reels.values():
+            reel.thin(self.interval_s)
+        self._bytes = sum(sample.size() for reel in self.reels.values() for sample in reel.samples)
+        if self._bytes > MAX_BYTES:
+            self._thin()
+
+
+def _is_due(step_s: float, interval_s: float) -> bool:
+    return not 0 <= step_s < 0.95 * interval_s

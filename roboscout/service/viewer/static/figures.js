@@ -1,0 +1,75 @@
+// Robots, lines and labels on a field, in pixels.
+
+import { font } from "./dom.js";
+
+// A robot's flat front, as an angle to each side of its heading.
+const MOUTH = 0.62;
+
+export function drawRobot(pen, { team, id }, [x, y], radius, heading = NaN) {
+  pen.beginPath();
+  if (Number.isNaN(heading)) pen.arc(x, y, radius, 0, 2 * Math.PI);
+  else pen.arc(x, y, radius, MOUTH - heading, 2 * Math.PI - MOUTH - heading);
+  pen.closePath();
+  pen.fillStyle = team.fill;
+  pen.strokeStyle = team.ink === "#ffffff" ? "rgb(255 255 255 / 0.85)" : "rgb(0 0 0 / 0.55)";
+  pen.lineWidth = 1.2;
+  pen.fill();
+  pen.stroke();
+  pen.fillStyle = team.ink;
+  pen.font = font(Math.min(1.12 * radius, 16), 700);
+  pen.textAlign = "center";
+  pen.fillText(id, x, y + 0.5, 1.6 * radius);
+}
+
+export function drawRing(pen, [x, y], radius, colour, width) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.strokeStyle = colour;
+  pen.lineWidth = width;
+  pen.stroke();
+}
+
+export function drawDot(pen, [x, y], radius, colour) {
+  drawRing(pen, [x, y], radius, "rgb(0 0 0 / 0.7)", 2.5);
+  pen.fillStyle = colour;
+  pen.fill();
+}
+
+/** A line between two discs of radius `gap`, moved `aside` to its right. False if they are too close for one. */
+export function drawLink(pen, [x0, y0], [x1, y1], { colour, width, gap, dashed = false, head = 0, aside = 0 }) {
+  const length = Math.hypot(x1 - x0, y1 - y0);
+  if (length <= 2 * gap + head) return false;
+  pen.save();
+  pen.translate(x0, y0);
+  pen.rotate(Math.atan2(y1 - y0, x1 - x0));
+  pen.strokeStyle = pen.fillStyle = colour;
+  pen.lineWidth = width;
+  pen.setLineDash(dashed ? [5, 4] : []);
+  pen.beginPath();
+  pen.moveTo(gap, aside);
+  pen.lineTo(length - gap - head, aside);
+  pen.stroke();
+  pen.beginPath();
+  pen.moveTo(length - gap, aside);
+  pen.lineTo(length - gap - head, aside + 0.45 * head);
+  pen.lineTo(length - gap - head, aside - 0.45 * head);
+  pen.fill();
+  pen.restore();
+  return true;
+}
+
+/** `points` are newest first; the line fades towards the oldest. */
+export function drawTrail(pen, points, colour, width, opacity) {
+  pen.save();
+  pen.strokeStyle = colour;
+  for (let index = 1; index < points.length; index++) {
+    const strength = 1 - index / points.length;
+    pen.globalAlpha *= index === 1 ? opacity * strength : strength / (strength + 1 / points.length);
+    pen.lineWidth = width * (0.4 + 0.6 * strength);
+    pen.beginPath();
+    pen.moveTo(...points[index - 1]);
+    pen.lineTo(...points[index]);
+    pen.stroke();
+  }
+  pen.restore();
+}

@@ -1,0 +1,34 @@
+import { byId, html } from "./dom.js";
+import { clamp } from "./numbers.js";
+
+const zoomBy = (factor) => (player) => player.set({ zoom: clamp(player.zoom * factor, 1, 8) });
+const seekBy = (seconds) => (player, press) => player.seek(player.t + seconds * (press.shiftKey ? 10 : 1));
+
+const SHORTCUTS = [
+  ["Space", "Play or pause", { " ": (player) => player.togglePlay() }],
+  ["← →", "A second back or on; ten with Shift", { arrowleft: seekBy(-1), arrowright: seekBy(1) }],
+  [", .", "A frame back or on", { ",": (player) => player.stepFrame(-1), ".": (player) => player.stepFrame(1) }],
+  ["P N", "Previous or next event", { p: (player) => player.stepEntry(-1), n: (player) => player.stepEntry(1) }],
+  ["K J", "Previous or next robot", { k: (player) => player.stepRobot(-1), j: (player) => player.stepRobot(1) }],
+  ["Esc", "No robot", { escape: (player) => player.set({ robot: null }) }],
+  ["+ −", "Zoom in on the robot or the ball, or out", { "+": zoomBy(2), "=": zoomBy(2), "-": zoomBy(0.5) }],
+  ["L", "Go to the present", { l: (player) => player.goLive() }],
+];
+
+export function listenToKeys(player) {
+  const shortcuts = SHORTCUTS.filter(([keys]) => player.isLive || keys !== "L");
+  const actions = new Map(shortcuts.flatMap(([, , byKey]) => Object.entries(byKey)));
+  for (const [keys, meaning] of shortcuts) {
+    byId("keys").append(html("dt", {}, keys.split(" ").map((key) => html("kbd", {}, key))), html("dd", {}, meaning));
+  }
+  addEventListener("keydown", (press) => {
+    const action = actions.get(press.key.toLowerCase());
+    const isTaken =
+      press.target.matches("select") ||
+      (press.key === " " && press.target.matches("button")) ||
+      byId("keys").matches(":popover-open");
+    if (!action || isTaken || press.ctrlKey || press.metaKey || press.altKey) return;
+    action(player, press);
+    press.preventDefault();
+  });
+}

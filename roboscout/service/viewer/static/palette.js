@@ -1,0 +1,68 @@
+// Colour never stands alone: teams also differ in lightness, and behaviors in shape. Both are named in words.
+
+import { html, svg } from "./dom.js";
+
+const TEAM_COLOURS = new Map([
+  ["blue", { fill: "#2b6ef2", ink: "#ffffff" }],
+  ["yellow", { fill: "#ffd23f", ink: "#1b1b1b" }],
+  ["white", { fill: "#f1f1f1", ink: "#1b1b1b" }],
+  ["black", { fill: "#16181d", ink: "#ffffff" }],
+  ["red", { fill: "#c22f3d", ink: "#ffffff" }],
+  ["cyan", { fill: "#7fe3f0", ink: "#1b1b1b" }],
+]);
+
+// prettier-ignore
+const BEHAVIOR_COLOURS = [
+  "#ef5b5b", "#9a7be0", "#c79a6b", "#18b3c9", "#4f9bff", "#e878c0",
+  "#8d99ab", "#d9b40b", "#f2862e", "#20b486", "#8fc12a", "#e0457b",
+];
+
+// Outlines within the square from -1 to 1.
+const SHAPES = [
+  "M-.9 0a.9 .9 0 1 0 1.8 0a.9 .9 0 1 0-1.8 0z",
+  "M-.8-.8h1.6v1.6h-1.6z",
+  "M0-1L1 .85H-1z",
+  "M0-1.1L1.1 0L0 1.1L-1.1 0z",
+  "M0 1L1-.85H-1z",
+  "M-.36-1h.72v.64h.64v.72h-.64v.64h-.72v-.64h-.64v-.72h.64z",
+  "M1 0L-.85 1V-1z",
+];
+
+/** A team that is named after a colour gets it. */
+export function teamColours(name, taken) {
+  const free = [...TEAM_COLOURS.values()].filter(({ fill }) => !taken.includes(fill));
+  const own = TEAM_COLOURS.get(name.toLowerCase());
+  return free.includes(own) ? own : (free[0] ?? { fill: `hsl(${taken.length * 137} 55% 75%)`, ink: "#1b1b1b" });
+}
+
+/** Twelve colours and seven shapes give 84 different marks. */
+export function behaviorMark(index) {
+  const outline = SHAPES[index % SHAPES.length];
+  return { colour: BEHAVIOR_COLOURS[index % BEHAVIOR_COLOURS.length], outline, path: new Path2D(outline) };
+}
+
+export function drawMark(pen, behavior, x, y, radius, hollow = false) {
+  pen.save();
+  pen.translate(x, y);
+  pen.scale(radius, radius);
+  pen.fillStyle = pen.strokeStyle = behavior.colour;
+  pen.lineWidth = 1.2 / radius;
+  pen.setLineDash([]);
+  if (hollow) pen.stroke(behavior.path);
+  else pen.fill(behavior.path);
+  pen.restore();
+}
+
+export const behaviorTag = (behavior) =>
+  html(
+    "span",
+    { class: "behavior", title: behavior.name },
+    svg("svg", { viewBox: "-1.1 -1.1 2.2 2.2", "aria-hidden": true }, svg("path", { d: behavior.outline, fill: behavior.colour })),
+    html("bdi", {}, behavior.name),
+  );
+
+export const teamTag = (team) =>
+  html("span", { class: "team", title: team.name }, html("i", { "--fill": team.fill }), html("bdi", {}, team.name));
+
+export const robotTag = ({ team, id, name }) =>
+  html("span", { class: "robot", role: "img", "aria-label": name, title: name, "--fill": team.fill, "--ink": team.ink }, id);

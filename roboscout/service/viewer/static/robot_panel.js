@@ -1,0 +1,79 @@
+// Beside the field: what every robot is doing or, once one is chosen, its state diagrams.
+
+import { Diagram } from "./diagram.js";
+import { byId, changeWatcher, html } from "./dom.js";
+import { behaviorTag, robotTag, teamTag } from "./palette.js";
+
+export class RobotPanel {
+  #titleChanged = changeWatcher();
+  #rosterChanged = changeWatcher();
+  #diagramsChanged = changeWatcher();
+  #rows = new Map();
+  #diagrams = [];
+
+  constructor(player) {
+    this.player = player;
+    byId("deselect").addEventListener("click", () => player.set({ robot: null }));
+  }
+
+  render(moment, current) {
+    const { robot } = this.player;
+    const unseen = Boolean(robot) && !moment?.robots.has(robot);
+    if (this.#titleChanged(robot, unseen)) this.#switchTo(robot, unseen);
+    if (robot) this.#showDiagrams(moment, robot, current.get(robot) ?? []);
+    else this.#showRobots(moment, current);
+  }
+
+  #switchTo(robot, unseen) {
+    const hint = (text) => html("span", { class: "quiet" }, text);
+    const title = robot
+      ? [robotTag(robot), html("bdi", {}, robot.name), hint(unseen ? "not seen at this moment" : "state probabilities, %")]
+      : ["Robots", hint("choose one to see its states")];
+    byId("robot-title").replaceChildren(...title);
+    const hadFocus = byId("robot-panel").contains(document.activeElement);
+    byId("robots").hidden = Boolean(robot);
+    byId("diagrams").hidden = byId("deselect").hidden = !robot;
+    if (hadFocus) (robot ? byId("diagrams") : byId("robots").querySelector("button"))?.focus();
+  }
+
+  #showRobots(moment, current) {
+    const { player } = this;
+    if (this.#rosterChanged(player.match.robots, player.teams)) {
+      const robots = player.match.robots.filter((robot) => player.showsTeam(robot.team));
+      this.#rows = new Map(robots.map((robot) => [robot, this.#row(robot)]));
+      const columns = [...Map.groupBy(robots, (robot) => robot.team)].map(([team, own]) =>
+        html("div", {}, html("h3", {}, teamTag(team)), own.map((robot) => this.#rows.get(robot).button)),
+      );
+      byId("robots").replaceChildren(...columns);
+    }
+    for (const [robot, { button, doing, changed }] of this.#rows) {
+      const entries = (current.get(robot) ?? []).filter(isSignal);
+      button.classList.toggle("unseen", !moment?.robots.has(robot));
+      if (changed(...entries)) doing.replaceChildren(...entries.map((entry) => behaviorTag(entry.behavior)));
+    }
+  }
+
+  #row(robot) {
+    const doing = html("span", { class: "doing" });
+    const button = html("button", { onclick: () => this.player.set({ robot }) }, robotTag(robot), doing);
+    return { button, doing, changed: changeWatcher() };
+  }
+
+  #showDiagrams(moment, robot, entries) {
+    const { player } = this;
+    const repertoire = (moment ?? player.match.frames[0])?.scene.repertoire;
+    if (this.#diagramsChanged(repertoire, player.behaviors)) {
+      const wanted = repertoire?.diagrams.filter(({ behavior }) => player.showsBehavior(behavior)) ?? [];
+      this.#diagrams = wanted.map((diagram) => new Diagram(diagram));
+      byId("diagrams").replaceChildren(...this.#diagrams.map(({ element }) => element));
+    }
+    const row = moment?.robots.has(robot) ? moment.scene.robots.indexOf(robot) : -1;
+    const beliefs = row < 0 ? null : moment.frame.beliefs.subarray(row * repertoire.width);
+    for (const diagram of this.#diagrams) {
+      const isOpen = (entry) => entry.behavior === diagram.behavior && isSignal(entry) && player.t <= entry.end;
+      diagram.show(beliefs, entries.some(isOpen));
+    }
+  }
+}
+
+const isSignal = ({ outcome }) => outcome === "recognized" || outcome === "false alarm";
