@@ -16,7 +16,9 @@ def view(
     ] = None,
     port: Annotated[
         int | None,
-        Option(min=0, max=65535, envvar="ROBOSCOUT_PORT", help="The page's port; 0 is any.", show_default="5580 if free"),
+        Option(
+            min=0, max=65535, envvar="ROBOSCOUT_PORT", help="The page's port; 0 is any.", show_default="5580 if free"
+        ),
     ] = None,
     open_browser: Annotated[bool, Option("--open", help="Open the page in the default browser.")] = False,
     keys: Keys = None,

@@ -18,7 +18,9 @@ _EXPORT = re.compile(r"^export (?=(?:const|class|function|async function) (\w+))
 
 
 def live_page() -> str:
-    return _fill(LIVE_POLICY, '<link rel="stylesheet" href="stage.css">', '<script type="module" src="live.js"></script>')
+    return _fill(
+        LIVE_POLICY, '<link rel="stylesheet" href="stage.css">', '<script type="module" src="live.js"></script>'
+    )
 
 
 def report_page(blobs: Iterable[bytes]) -> str:

@@ -20,7 +20,9 @@ def open_listener(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
             return open_listener(0)
-        raise InputError(f"port {port}: {os.strerror(error.errno or 0)}\n  Give another --port, or 0 for any.") from None
+        raise InputError(
+            f"port {port}: {os.strerror(error.errno or 0)}\n  Give another --port, or 0 for any."
+        ) from None
 
 
 def address_of(listener: socket.socket) -> str:
@@ -28,11 +30,19 @@ def address_of(listener: socket.socket) -> str:
 
 
 @contextmanager
-def viewer_process(events: str, port: int = 0) -> Iterator[str]:
-    """Yields the address of a viewer in a process of its own, which ends with its parent however that ends."""
-    with open_listener(port) as listener:
+def viewer_process(events: str, *arguments: str) -> Iterator[str]:
+    """Yields the address of `roboscout view`, which gets `arguments` and ends with its parent however that ends."""
+    with open_listener(0) as listener:
         address, descriptor = address_of(listener), listener.fileno()
-        command = [sys.executable, "-m", "roboscout", "view", "--events", events, "--listener", str(descriptor)]
+        command = [
+            sys.executable,
+            "-m",
+            "roboscout",
+            "view",
+            f"--events={events}",
+            f"--listener={descriptor}",
+            *arguments,
+        ]
         process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, pass_fds=[descriptor], start_new_session=True
         )
