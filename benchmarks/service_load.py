@@ -10,8 +10,8 @@ from roboscout.simulator.match import Match
 REAL_MATCH = MATCH_DATA / "sim2d" / "check" / "m11_cyrus_helios"
 
 
-def simulated(seconds: float, seed: int = 9001) -> list[Frame]:
-    return list(Match(seed, players=11).frames(seconds))
+def simulated(seconds: float, seed: int = 9001, players: int = 11) -> list[Frame]:
+    return list(Match(seed, players=players).frames(seconds))
 
 
 def matches(seconds: float) -> Iterator[tuple[str, list[Frame]]]:

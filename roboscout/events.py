@@ -2,7 +2,6 @@
 
 from typing import Any, Literal
 
-import msgpack
 import msgspec
 
 EVENT_VERSION = 1
@@ -10,7 +9,7 @@ EVENT_VERSION = 1
 EventKind = Literal["recognized", "ended", "rejected"]
 
 
-class Event(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True):
+class Event(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True, gc=False, tag_field="v", tag=EVENT_VERSION):
     seq: int
     stream: str
     kind: EventKind
@@ -29,13 +28,13 @@ class Event(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True):
         return _DECODER.decode(message)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"v": EVENT_VERSION, **msgspec.to_builtins(self)}
+        return msgspec.to_builtins(self)
 
     def to_json(self) -> str:
-        return msgspec.json.encode(self.to_dict()).decode()
+        return msgspec.json.encode(self).decode()
 
     def pack(self) -> bytes:
-        return msgpack.packb(self.to_dict())
+        return msgspec.msgpack.encode(self)
 
     def topic(self) -> bytes:
         return topic("event", self.stream, self.behavior, self.team, str(self.id))

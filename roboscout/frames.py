@@ -142,16 +142,17 @@ def _decode(decoder: Any, message: bytes | str) -> Frame:
     except (ValueError, RecursionError) as error:
         raise FrameError(f"cannot be decoded: {error}", "undecodable") from None
 
-    robots = tuple([(robot.team, robot.id) for robot in wire.robots])
+    robots: list[RobotKey] = []
+    values: list[float] = []
+    for robot in wire.robots:
+        robots.append((robot.team, robot.id))
+        values += (robot.x, robot.y, math.nan if robot.heading is None else robot.heading)
     if len(set(robots)) < len(robots):
         team, number = next(key for key in robots if robots.count(key) > 1)
         raise FrameError(f"robot {team!r} {number} is listed twice", "repeated_id")
-    values: list[float] = []
-    for robot in wire.robots:
-        values += (robot.x, robot.y, math.nan if robot.heading is None else robot.heading)
     return Frame(
         wire.t,
-        robots,
+        tuple(robots),
         np.fromiter(values, np.float64, len(values)).reshape(-1, 3),
         wire.ball and (wire.ball.x, wire.ball.y),
         wire.stream or DEFAULT_STREAM,

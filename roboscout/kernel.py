@@ -6,7 +6,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,9 +34,18 @@ def allocating_kernel(function: Function) -> Function:
     return _compile(function, _nrt=True)
 
 
+def bind(function: Any, *fixed: Any, like: tuple[Any, ...] = ()) -> Callable[..., Any]:
+    """A kernel with its first arguments fixed, which skips numba's look at their types on each call.
+
+    Nothing checks the remaining arguments: an array among them must have the type of its example in `like`.
+    """
+    return partial(function.compile(tuple(map(numba.typeof, (*fixed, *like)))), *fixed)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     # "contract" only fuses multiply and add; full fastmath would break the NaN that means "unknown".
-    compiled = numba.njit(error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True, **options)(function)
+    options |= {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
     if folder := _cache_folder(function.__module__.split(".")[1]):
         # numba reads the folder once, here; other users of numba in this process keep their own.
         previous, config.CACHE_DIR = config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]

@@ -44,7 +44,8 @@ _SHOT = math.atan2(-1.5, 3)
 ATTACK = Scene(
     7.5,
     robots={
-        ("blue", 3): [(0.5, -2, 0, 0), behind(2.0, 0, 0, 0), behind(2.3, 0, 0, 0), behind(3.3, 1, 0, 0), behind(3.8, 1, 0, _PASS)],
+        ("blue", 3): [(0.5, -2, 0, 0), behind(2.0, 0, 0, 0), behind(2.3, 0, 0, 0),
+                      behind(3.3, 1, 0, 0), behind(3.8, 1, 0, _PASS)],
         ("blue", 5): [behind(5.2, 3, 2, _PASS - math.pi), behind(5.5, 3, 2, -1.4), behind(5.8, 3, 2, _SHOT)],
         ("blue", 0): [(0, -5.0, -2.5, 0)],
         ("yellow", 0): [(0, 5.0, -2.5, math.pi)],

@@ -50,6 +50,8 @@ def track_ball(state: Records, balls: Records, robots: Records, x: float, y: flo
         forget_play(ball)
     if ball.present:
         update_holder(world, ball, robots)
+    else:
+        ball.x = ball.y = ball.vx = ball.vy = math.nan
     if ball.seen:
         judge_kick(world, ball, robots)
 

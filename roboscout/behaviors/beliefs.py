@@ -7,7 +7,7 @@ from roboscout.kernel import inline_kernel, kernel
 
 @inline_kernel
 def headway(chain: Record, belief: Floats) -> float:
-    """Belief in an intermediate state counts four times that in an initial one, and in an accept state sixteen times."""
+    """Belief counts 1 in an initial state, 4 in an intermediate one and 16 in an accept state."""
     total = 0.0
     for state in range(chain.states):
         if chain.kind[state] != REJECT:

@@ -28,11 +28,11 @@ _PROGRESS = record(floats="accepted_t trying_t overdue_t spent_t start probabili
 _SIGNAL = record(floats="start probability", ints="kind behavior slot target")
 
 
+IDLE = np.array((NEVER, NEVER, NEVER, NEVER, 0.0, 0.0, False, False), _PROGRESS)
+
+
 def new_progress(behaviors: int) -> Records:
-    progress = np.zeros((behaviors, MAX_SLOTS), _PROGRESS)
-    for name in ("accepted_t", "trying_t", "overdue_t", "spent_t"):
-        progress[name] = NEVER
-    return progress
+    return np.full((behaviors, MAX_SLOTS), IDLE)
 
 
 def new_signals(behaviors: int) -> Records:

@@ -49,7 +49,8 @@ def explain(
     recognizer: Recognizer, frames: Iterable[Frame], robot: RobotKey, name: str, start: float, end: float
 ) -> Explanation:
     """Recognizes `frames`, which are of one stream, and looks closely from `start` to `end`."""
-    moments, evidence, events = [], [], []
+    moments, evidence = [], []
+    events: list[Event] = []
     seen: set[RobotKey] = set()
     first_t = last_t = stream = None
     for frame in frames:
@@ -103,7 +104,7 @@ def _look(stream: Stream, index: int, slot: int) -> tuple[Moment, _Evidence]:
     fill_transition(chain, float(stream.world.state["dt"][0]), transition)
     live = stream.instances.pools["live"][index]
     table, slots = stream.instances.table[index, :, :live], stream.instances.tags[index, SLOT, :live]
-    leaders = table[BORN_T, (slots == slot) & (table[: len(states)].T == belief).all(axis=1)]
+    leaders = table[BORN_T, (slots == slot) & (belief == table[: len(states)].T).all(axis=1)]
     likelihood = stream.likelihood[index, : len(states), slot] * (not unwatched)
     return (
         Moment(float(stream.world.state["t"][0]), dict(zip(states, belief.tolist(), strict=True)), reasons, unwatched),

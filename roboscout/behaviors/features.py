@@ -22,6 +22,8 @@ from roboscout.kernel import inline_kernel, kernel
 _TOWARDS = record(floats=" ".join(MEASURES))
 _ROW = record(
     floats=" ".join(PLAIN_FEATURES),
+    ints="",
+    flags="",
     **dict.fromkeys(ANCHORS, _TOWARDS),
     places=(_TOWARDS, (MAX_PLACES,)),
     # Working values: what is ranked against teammates and opponents.
@@ -50,11 +52,14 @@ class Features:
 
 @kernel
 def compute_features(
-    state: Records, balls: Records, robots: Records, places: Floats, rows: Records, targets: Records
-) -> None:
+    state: Records, balls: Records, robots: Records, in_stoppages: bool, places: Floats, rows: Records, targets: Records
+) -> bool:
+    """False if play is stopped and nobody needs them."""
     world, ball = state[0], balls[0]
-    if not ball.present:
-        ball.x = ball.y = ball.vx = ball.vy = math.nan
+    if not (world.playing or in_stoppages):
+        for slot in range(world.slots):
+            robots[slot].approach, robots[slot].opponent = 0.0, NOBODY
+        return False
     for slot in range(world.slots):
         robot, row = robots[slot], rows[slot]
         if robot.present:
@@ -71,6 +76,7 @@ def compute_features(
     for slot in range(world.slots):
         rows[slot].is_receiver = slot == receiver
         rows[slot].opponent_paired = targets[targets[slot].opponent].opponent == slot
+    return True
 
 
 @inline_kernel
@@ -98,7 +104,7 @@ def _ball(world: Record, ball: Record, robot: Record, holding: bool, row: Record
     dx, dy = robot.x - ball.x, robot.y - ball.y
     _towards(robot, row.speed, ball.x, ball.y, row.ball)
     per_m = 1.0 / (row.ball.distance + 1e-9)
-    approaching = row.ball.closing > 0.1 * world.speed_scale and not holding and world.playing and not world.fresh
+    approaching = row.ball.closing > 0.1 * world.speed_scale and not holding and not world.fresh
     robot.approach = row.ball_approach = robot.approach + row.ball.closing * world.dt if approaching else 0.0
     row.ball_speed = norm(ball.vx, ball.vy)
     row.ball_relative_speed = norm(ball.vx - robot.vx, ball.vy - robot.vy)

@@ -9,12 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 # roboscout.kernel renews its cache when a file that names it changes, as this one must.
 LANES = 8
+
+# Callers leave out the first parameter, numba's typing context.
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 

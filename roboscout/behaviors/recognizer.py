@@ -139,13 +139,13 @@ class Recognizer:
 
     def _change_repertoire(self, watch: _Watch, repertoire: Repertoire) -> list[Event]:
         events = self._interrupt(watch)
+        watch.earlier_rejections += int(watch.stream.instances.pools["rejected"].sum())
         old, watch.stream = watch.stream, Stream(repertoire)
         watch.stream.take_context(old.context())
         return events
 
     def _interrupt(self, watch: _Watch) -> list[Event]:
         """Nothing carries on across a gap, a clock restart or a change of behaviors."""
-        watch.earlier_rejections += int(watch.stream.instances.pools["rejected"].sum())
         watch.stream.forget_behaviors()
         return self._end_executions(watch)
 

@@ -35,9 +35,11 @@ class Roster:
 
     def set_roles(self, left_team: str | None, keepers: dict[str, int] | None) -> None:
         """None leaves a role as it is."""
-        roles = left_team or self._left_team, self._keepers if keepers is None else keepers
-        if roles != (self._left_team, self._keepers):
-            self._left_team, self._keepers = roles[0], dict(roles[1])
+        if left_team is not None and left_team != self._left_team:
+            self._left_team = left_team
+            self._apply_roles()
+        if keepers is not None and keepers != self._keepers:
+            self._keepers = dict(keepers)
             self._apply_roles()
 
     def left_team(self) -> str | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from roboscout.behaviors.ball_track import track_ball
 from roboscout.behaviors.beliefs import fill_beliefs
-from roboscout.behaviors.executions import new_progress, new_signals, run_behaviors
+from roboscout.behaviors.executions import IDLE, new_progress, new_signals, run_behaviors
 from roboscout.behaviors.loop import Instances
 from roboscout.behaviors.repertoire import Repertoire
 from roboscout.behaviors.robot_tracks import track_robots
@@ -16,6 +16,7 @@ from roboscout.behaviors.roster import Roster
 from roboscout.behaviors.world import MAX_SLOTS, NOBODY, Floats, World
 from roboscout.config.behavior import MAX_STATES
 from roboscout.frames import Field, Frame
+from roboscout.kernel import bind
 
 # start, probability, kind, behavior, slot, target slot
 Signal = tuple[float, float, int, int, int, int]
@@ -38,12 +39,23 @@ class Stream:
         self.playing = True
         self._last_field: Field | None = None
         self._sizes: dict[str, float] = {}
-        self.forget_behaviors()
+        world = self.world
+        example = 0.0, np.empty(0, np.int64), np.empty((0, 3))
+        self._track_robots = bind(track_robots, world.state, world.robots, like=example)
+        self._track_ball = bind(track_ball, world.state, world.ball, world.robots, like=_UNSEEN)
+        self.instances = Instances(behaviors)
+        self._progress = new_progress(behaviors)
+        self._bind_loop()
+
+    def _bind_loop(self) -> None:
+        seen = self.world.state, self.world.robots, self.repertoire.chains, self.likelihood, self.target
+        instances = self.instances.pools, self.instances.table, self.instances.tags
+        self._run_behaviors = bind(run_behaviors, *seen, *instances, self._progress, self._signals)
 
     def forget_behaviors(self) -> None:
         """Drop all instances and executions, without a signal."""
-        self.instances = Instances(len(self.repertoire.names))
-        self._progress = new_progress(len(self.repertoire.names))
+        self.instances.pools["live"] = 0
+        self._progress[:] = IDLE
 
     def step(self, frame: Frame) -> list[Signal]:
         self.track(frame)
@@ -52,27 +64,16 @@ class Stream:
         return self.decide()
 
     def track(self, frame: Frame) -> None:
-        world = self.world
         self.take_context(frame)
-        track_robots(world.state, world.robots, float(frame.t), self.roster.slots(frame.robots), frame.poses)
-        track_ball(world.state, world.ball, world.robots, *(frame.ball or _UNSEEN))
+        poses = np.ascontiguousarray(frame.poses, np.float64)
+        self._track_robots(frame.t, self.roster.slots(frame.robots), poses)
+        self._track_ball(*(frame.ball or _UNSEEN))
 
     def decide(self) -> list[Signal]:
-        world, instances = self.world, self.instances
-        count, crowded = run_behaviors(
-            world.state,
-            world.robots,
-            self.repertoire.chains,
-            self.likelihood,
-            self.target,
-            instances.pools,
-            instances.table,
-            instances.tags,
-            self._progress,
-            self._signals,
-        )
+        count, crowded = self._run_behaviors()
         if crowded:
-            instances.grow()
+            self.instances.grow()
+            self._bind_loop()
         return self._signals[:count].tolist() if count else []
 
     def take_context(self, frame: Frame) -> None:

@@ -11,7 +11,7 @@ from roboscout.behaviors.world import NOBODY, Floats, Ints, Record, Records, Wor
 from roboscout.config.behavior import Behavior, Condition
 from roboscout.config.features import TARGETS, Unit, feature_catalog
 from roboscout.config.profile import Profile
-from roboscout.kernel import inline_kernel, kernel
+from roboscout.kernel import bind, inline_kernel, kernel
 
 # A condition holds to the degree (value - low) * low_slope, or (high - value) * high_slope, clipped to [0, 1].
 _CONDITION = record(floats="low low_slope high high_slope if_unknown", ints="column")
@@ -47,6 +47,7 @@ class WrittenModel:
 
     def __init__(self, behaviors: Mapping[int, Behavior], profile: Profile) -> None:
         self.profile = profile
+        self.in_stoppages = any(behavior.in_stoppages for behavior in behaviors.values())
         conditions: list[tuple[str, Condition]] = []
         states = []
         for index, behavior in behaviors.items():
@@ -71,15 +72,17 @@ class WrittenObserver:
     def __init__(self, model: WrittenModel, world: World, likelihood: Floats, target: Ints) -> None:
         self._model = model
         self.features = features = Features(model.profile)
-        self._measure = world.state, world.ball, world.robots, features.places, features.rows, features.target_rows
-        self._judge = (
-            *(world.state, world.robots, features.table, features.targets),
-            *(model.conditions, model.states, model.aims, likelihood, target),
+        tracks = world.state, world.ball, world.robots
+        outputs = features.rows, features.target_rows
+        self._compute_features = bind(compute_features, *tracks, model.in_stoppages, features.places, *outputs)
+        measured = world.state, world.robots, features.table, features.targets
+        self._judge_states = bind(
+            judge_states, *measured, model.conditions, model.states, model.aims, likelihood, target
         )
 
     def observe(self) -> None:
-        compute_features(*self._measure)
-        judge_states(*self._judge)
+        if self._compute_features():
+            self._judge_states()
 
     def reasons(self, behavior: int, state: int, slot: int) -> list[Reason]:
         model, table = self._model, self.features.table

@@ -81,7 +81,7 @@ def _problem(details: ErrorDetails) -> Problem:
         return Problem(location, "this key is required", f'Add "{location[-1]}:".')
     if details["type"] in ("model_type", "dict_type"):
         return Problem(location, 'expected "key: value" entries here', "Check the indentation and the colons.")
-    cause = details["msg"].removeprefix("Value error, ")
+    cause = details["msg"].removeprefix("Value error, ").removesuffix(", unable to parse string as a number")
     shown = f", not {given!r:.60}" if isinstance(given, str | int | float) and details["type"] != "value_error" else ""
     comma = isinstance(given, str) and re.fullmatch(r"-?\d+,\d+", given)
     return Problem(location, cause[0].lower() + cause[1:] + shown, "Write decimals with a point." if comma else "")

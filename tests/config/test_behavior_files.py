@@ -57,7 +57,7 @@ def test_every_mistake_is_reported_at_once_with_line_and_fix(cli, tmp_path):
         'one.yaml:7: states.held.next.recieved: unknown state "recieved"\n  Did you mean "received"?',
         'one.yaml:9: states.held.when.sped: unknown feature "sped"\n  Did you mean "speed"?',
         "one.yaml:10: states.held.when.ball_speed: write a condition as",
-        "one.yaml:13: states.received.lasts_s: input should be a valid number, not '0,5'\n  Write decimals with a point",
+        "one.yaml:13: states.received.lasts_s: input should be a valid number, not '0,5'\n  Write decimals with",
         "one.yaml:14: states.received.kind: this key is given twice",
         "two.yaml:2: states: there is no accept state",
     ):
