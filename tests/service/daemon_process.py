@@ -9,6 +9,8 @@ import math
 import time
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from roboscout.service.client import EventSubscriber, FrameSender, read_status
 from roboscout.service.launcher import LaunchedDaemon
 from roboscout.service.playback import play
@@ -90,3 +92,11 @@ class DaemonProcess(LaunchedDaemon):
         """Every event that the journal holds."""
         with self.subscriber(from_start=True) as subscriber:
             return self.drain(subscriber)
+
+
+def unnumbered(events):
+    """Events without the numbers that depend on what else a daemon has seen."""
+    executions = {}
+    return [
+        replace(event, seq=0, execution=executions.setdefault(event.execution, len(executions))) for event in events
+    ]

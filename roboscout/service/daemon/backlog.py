@@ -10,6 +10,8 @@ CURRENT_S = 0.05
 MAX_BYTES = 1 << 26
 
 _ENTRY_BYTES = 200
+# After a jump in time, the recognizer believes the clock only at the second frame.
+_ALWAYS_KEPT = 2
 
 # A stream's name, or the token of a lossless sender, whose lane does not age.
 LaneKey = str | bytes
@@ -63,7 +65,7 @@ class Backlog:
         return key, message
 
     def _shed(self, lane: _Lane, too_much: Callable[[], bool]) -> None:
-        while len(lane.messages) > 1 and too_much():
+        while len(lane.messages) > _ALWAYS_KEPT and too_much():
             self._on_shed(self._pop(lane).body)
 
     def _pop(self, lane: _Lane) -> Waiting:

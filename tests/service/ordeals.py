@@ -1,0 +1,145 @@
+"""What a daemon must come through. The tests run each in a short form, and the benchmarks in a long one."""
+
+import json
+import random
+import resource
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import cycle
+
+import psutil
+import zmq
+
+from roboscout.frames import pack_frame
+from tests.service.crowd import crowd, crowd_config
+from tests.service.daemon_process import DaemonProcess, wait_for
+from tests.service.malformed import MALFORMED
+
+
+@contextmanager
+def running(command, **options):
+    """A command that is stopped with SIGTERM at the end."""
+    with subprocess.Popen([sys.executable, *map(str, command)], **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def in_background(step):
+    """Calls `step` over and over in a thread."""
+    stop = threading.Event()
+
+    def repeat():
+        while not stop.is_set():
+            step()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def unpaired(events):
+    """Executions that lack their one `recognized` followed by their one `ended`."""
+    kinds = {}
+    for event in events:
+        kinds.setdefault(event["execution"], []).append(event["kind"])
+    return [execution for execution, seen in kinds.items() if seen not in (["recognized", "ended"], ["rejected"])]
+
+
+def kills(folder, count, seed=0):
+    """Kills a loaded daemon, every fifth time also while it starts. Returns what `listen` printed, and the journal."""
+    rng, frames, heard = random.Random(seed), crowd(robots=20), folder / "heard.jsonl"
+    with (
+        DaemonProcess(folder, "--config", crowd_config(folder)) as daemon,
+        heard.open("w") as out,
+        running(["-m", "roboscout", "listen", "--events", daemon.events, "--from-start", "--json"], stdout=out),
+    ):
+        with daemon.sender() as sender, in_background(lambda: (sender.send(next(frames)), time.sleep(0.0005))):
+            start_s = 0.0
+            for number in range(1, count + 1):
+                wait_for(lambda: (status := daemon.status()).seq > status.run_first_seq + 40)
+                time.sleep(rng.uniform(0, 0.4))
+                daemon.kill()
+                if number % 5 == 0:
+                    with subprocess.Popen(
+                        daemon.process.args, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+                    ) as starting:
+                        time.sleep(rng.uniform(0.6, 1.1) * start_s)
+                        starting.kill()
+                began = time.monotonic()
+                daemon.start_again()
+                start_s = time.monotonic() - began
+        with daemon.sender(lossless=True) as sender:
+            sender.end_stream("default")
+        wait_for(lambda: all(entry["state"] == "silent" for entry in daemon.status().streams.values()))
+        journal = [event.to_dict() for event in daemon.journal()]
+        wait_for(lambda: heard.read_bytes().count(b"\n") >= len(journal))
+    return [json.loads(line) for line in heard.read_text().splitlines()], journal
+
+
+def malformed_mix(daemon, frames, count, extra_bytes=200 << 20):
+    """Sends the frames from a plain socket, among `count` malformed messages, while the daemon's memory is capped.
+
+    Returns the events, and the number of malformed messages by cause.
+    """
+    process = psutil.Process(daemon.process.pid)
+    limits = process.rlimit(resource.RLIMIT_AS)
+    process.rlimit(resource.RLIMIT_AS, (process.memory_info().vms + extra_bytes, limits[1]))
+    bad, causes = cycle(MALFORMED), Counter()
+    refused_before = sum(daemon.status().refused.values())
+    with daemon.subscriber() as subscriber, zmq.Context() as context, context.socket(zmq.XPUB) as feed:
+        feed.linger, feed.sndhwm = 0, 0
+        feed.connect(daemon.frames)
+        feed.recv()
+        for number, frame in enumerate(frames, 1):
+            while causes.total() < count * number // len(frames):
+                cause, body = next(bad)
+                causes[cause] += 1
+                feed.send(body)
+            feed.send(pack_frame(frame))
+            if number % 100 == 0 or number == len(frames):
+                wait_for(lambda done=number: daemon.status().streams.get(frames[0].stream, {}).get("frames") == done)
+        wait_for(lambda: sum(daemon.status().refused.values()) - refused_before == count)
+        with daemon.sender(lossless=True) as sender:
+            sender.end_stream(frames[0].stream)
+        events = daemon.drain(subscriber)
+    process.rlimit(resource.RLIMIT_AS, limits)
+    return events, causes
+
+
+def tournament(daemon, match, hours, games_an_hour=12):
+    """Plays game after game on new streams, two at a time, with new robots every few seconds.
+
+    Yields the daemon's resident bytes after each hour of match time. A stream is left to fall silent, not ended.
+    """
+    process, game_s = psutil.Process(daemon.process.pid), 3600 / games_an_hour
+    with daemon.sender(lossless=True) as sender:
+        for game in range(0, round(hours * games_an_hour), 2):
+            for frame in _looped(match, game_s):
+                substitutions = int(frame.t // 15)
+                (team, _), *others = frame.robots
+                robots = ((team, 100 + game * 100 + substitutions), *others)
+                for field in (0, 1):
+                    sender.send(replace(frame, stream=f"game-{game + field}", robots=robots))
+            if (game + 2) % games_an_hour == 0:
+                sender.flush()
+                yield process.memory_info().rss
+
+
+def _looped(match, seconds):
+    lap_s = match[-1].t - match[0].t + (match[1].t - match[0].t)
+    for number, frame in enumerate(cycle(match)):
+        if (t := frame.t - match[0].t + number // len(match) * lap_s) >= seconds:
+            return
+        yield replace(frame, t=t)

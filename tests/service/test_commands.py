@@ -1,0 +1,116 @@
+"""The commands and the examples, as users run them."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import msgpack
+import pytest
+import zmq
+
+from roboscout import read_frames
+from roboscout.frames import Frame
+from roboscout.service import playback
+from roboscout.service.client import FrameSender
+from roboscout.service.recordings import McapWriter
+from tests.scenes import executions
+from tests.service.daemon_process import DaemonProcess, take
+from tests.service.ordeals import running, unpaired
+
+ROOT = Path(__file__).parents[2]
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+
+
+@pytest.fixture
+def recording(tmp_path, scene):
+    """It stops in the middle of an execution."""
+    with McapWriter(path := tmp_path / "scene.mcap") as writer:
+        for frame in scene[:140]:
+            writer.write(frame)
+    return path
+
+
+def test_replay_and_listen_print_what_analyze_prints(cli, recording, tmp_path, ipc):
+    expected = cli("analyze", recording, "--json").stdout
+    listen = ["listen", "--events", ipc("e"), "--history", ipc("h"), "--json", "--count", expected.count("\n")]
+    # Both start before the daemon does.
+    with (
+        running(["-m", "roboscout", *listen], **PIPES) as listener,
+        running(
+            ["-m", "roboscout", "replay", recording, "--frames", ipc("f"), "--speed", "max", "--wait", 200], **PIPES
+        ) as replay,
+        DaemonProcess(tmp_path, "--frames", ipc("f"), "--events", ipc("e"), "--history", ipc("h")),
+    ):
+        assert replay.wait(60) == 0
+        assert listener.communicate(timeout=60)[0] == expected
+    assert '"behavior":"pass"' in expected
+
+
+def test_record_saves_every_frame_and_stops_on_sigint(cli, scene, tmp_path, ipc):
+    out = tmp_path / "out.mcap"
+    sent = [*scene, scene[3]]
+    with running(["-m", "roboscout", "record", "--out", out, "--frames", ipc("f")], **PIPES) as recorder:
+        with FrameSender(ipc("f"), lossless=True) as sender:
+            sender.send_packed(b"no frame")
+            playback.play(sent, sender, float("inf"))
+        recorder.send_signal(signal.SIGINT)
+        assert f"frames={len(sent)} refused=1" in recorder.communicate(timeout=60)[1]
+        assert recorder.returncode == 0
+    assert [frame.to_dict() for frame in read_frames(out)] == [frame.to_dict() for frame in sent]
+    assert "exists" in cli("record", "--out", out, "--frames", ipc("f"), status=2).stderr
+
+
+def test_a_lossless_sender_serves_a_plain_subscriber_too(plain, ipc):
+    receiver = plain(zmq.SUB, ipc("f"), [b""])
+    with FrameSender(ipc("f"), lossless=True, bind=True) as sender:
+        receiver.poll(200)
+        playback.play([Frame.from_dict({"t": t, "robots": []}) for t in range(500)], sender, float("inf"))
+    assert [msgpack.unpackb(receiver.recv())["t"] for _ in range(500)] == list(range(500))
+
+
+def test_a_missing_daemon_is_reported(cli, recording, ipc):
+    assert "no daemon took frames" in cli("replay", recording, "--frames", ipc("f"), "--wait", 0, status=2).stderr
+    assert "no answer" in cli("health", "--history", ipc("h"), "--timeout", 0.1, status=1).stderr
+
+
+def test_playback_keeps_time_through_late_frames_gaps_and_other_epochs(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(time, "sleep", lambda seconds: clock.__setitem__(0, clock[0] + seconds))
+    script = [("a", 10), ("b", 500), ("a", 11), ("b", 501), ("a", 10.5), ("a", 12), ("a", 1e9), ("a", 0), ("a", 1)]
+    frames = [Frame.from_dict({"t": t, "robots": [], "stream": stream}) for stream, t in script]
+    assert [clock[0] for _ in playback.paced(frames, 2.0)] == [0, 0, 0.5, 0.5, 0.5, 1, 3, 3, 3.5]
+
+
+def test_the_demo_prints_a_match_and_leaves_nothing_behind(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    result = cli("demo", "--seconds", 30, "--seed", 3, "--speed", "max", "--json")
+    events = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
+    assert {"go_to_ball", "kick"} <= {event["behavior"] for event in events}
+    assert not unpaired(events) and not list(tmp_path.iterdir())
+
+
+def test_listening_loads_no_numba(daemon, scene):
+    daemon.play(scene)
+    command = [sys.executable, "-X", "importtime", "-m", "roboscout"]
+    for arguments in (["--help"], ["listen", "--events", daemon.events, "--from-start", "--count", "1"]):
+        imports = subprocess.run([*command, *arguments], check=True, timeout=60, **PIPES).stderr
+        assert "typer" in imports and "numba" not in imports
+
+
+def test_the_examples(daemon, scene):
+    with (
+        daemon.subscriber(stream="default", behavior="shoot", kind="recognized") as subscriber,
+        running([ROOT / "examples" / "pyzmq_feed.py", daemon.frames]) as feed,
+        running([ROOT / "examples" / "react_to_pass.py", "blue", daemon.events], **PIPES) as reaction,
+    ):
+        assert reaction.stdout.readline() == "watching blue\n"
+        daemon.play(scene)
+        assert reaction.stdout.readline() == "blue 3 passes: cover blue 5\n"
+        assert reaction.stdout.readline() == "the pass is over: leave blue 5\n"
+        assert executions(take(subscriber, 1)) == [("shoot", "blue", 3, None)]
+        assert feed.wait(60) == 0

@@ -1,0 +1,102 @@
+"""The journal's files: restarts, retention, damage and versions."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from roboscout import Event, InputError
+from roboscout.service.daemon.context import Bookmark, Context
+from roboscout.service.daemon.journal import Journal
+from tests.service.daemon_process import DaemonProcess
+
+
+def event(seq, kind="rejected", execution=None, t=None):
+    robot = {"behavior": "pass", "team": "blue", "id": 3, "start": 0.0, "probability": 1.0}
+    return Event(seq=seq, stream="s", kind=kind, execution=execution or seq, t=t or float(seq), **robot)
+
+
+def write(journal, events):
+    journal.append([(one.seq, one.pack()) for one in events])
+    for one in events:
+        journal.ledger.note(one)
+
+
+def stored(journal):
+    return [Event.unpack(body).seq for body in journal.page(0, 10**6)]
+
+
+def filled(folder, count=2000):
+    with closing(Journal(folder, 10**6)) as journal:
+        write(journal, [event(seq) for seq in range(1, count + 1)])
+    return folder / "journal-1.sqlite"
+
+
+def test_an_execution_stays_open_beyond_retention_and_ends_at_the_last_known_time(tmp_path):
+    with closing(Journal(tmp_path, 10)) as journal:
+        write(journal, [event(1, "recognized"), event(2, "recognized"), event(3, "ended", 2)])
+        write(journal, [event(seq) for seq in range(4, 101)])
+        journal.ledger.bookmarks = {"s": Bookmark(123.0, Context(profile="sim2d"))}
+        name = journal.ledger.journal
+    with closing(Journal(tmp_path, 10)) as journal:
+        assert (stored(journal), journal.first_seq) == (list(range(91, 101)), 91)
+        assert journal.ledger.endings() == [event(101, "ended", 1, t=123.0)]
+        assert (journal.ledger.journal, journal.ledger.execution) == (name, 100)
+        assert journal.ledger.bookmarks["s"].context.profile == "sim2d"
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"no database" * 100,
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:20_480] + b"\xff" * 4096 + data[24_576:],
+        lambda data: data.replace(b"\xa7journal", b"\xc1journal"),
+        lambda data: data.replace(b"checkpoint", b"chockpoint"),
+    ],
+    ids=["overwritten", "cut off", "bad pages", "bad ledger", "bad schema"],
+)
+def test_a_damaged_journal_is_reported_and_left_as_it_is(tmp_path, damage):
+    path = filled(tmp_path)
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    written = []
+    for _ in range(2):
+        with closing(Journal(tmp_path, 100)) as journal:
+            written.append(journal.ledger.seq + 1)
+            write(journal, [event(written[-1])])
+            assert stored(journal) == written
+            assert len(journal.trouble()) == 1 and f"{path} is damaged" in journal.trouble()[0]
+    assert path.read_bytes() == damaged
+    with closing(Journal(tmp_path, 100)) as journal:
+        path.unlink()
+        assert not journal.trouble()
+
+
+def test_damage_while_running_begins_a_new_file_and_keeps_the_numbers(tmp_path):
+    path = filled(tmp_path, 40_000)
+    with closing(Journal(tmp_path, 10**6)) as journal:
+        with path.open("r+b") as file:
+            file.seek(100_000)
+            file.write(b"\xff" * 100_000)
+        journal.page(0, 10**6)
+        write(journal, [event(40_001)])
+        journal.tend()
+        assert stored(journal) == [40_001] and "damaged" in journal.trouble()[0]
+    with closing(Journal(tmp_path, 10**6)) as journal:
+        assert journal.ledger.seq == 40_001
+
+
+def test_a_daemon_with_a_damaged_journal_is_unhealthy_but_serves(tmp_path, scene):
+    (tmp_path / "state").mkdir()
+    filled(tmp_path / "state").write_bytes(b"no database" * 100)
+    with DaemonProcess(tmp_path) as daemon, daemon.subscriber() as subscriber:
+        daemon.play(scene)
+        assert "pass" in {one.behavior for one in daemon.drain(subscriber)}
+        assert not daemon.status().healthy and "damaged" in daemon.status().trouble[0]
+
+
+def test_a_newer_journal_is_refused_by_its_version(tmp_path):
+    with closing(sqlite3.connect(filled(tmp_path))) as db:
+        db.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="format version 2"):
+        Journal(tmp_path, 100)
