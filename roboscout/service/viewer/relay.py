@@ -92,7 +92,7 @@ class Relay:
 
     def pump(self) -> None:
         """Passes on what has arrived. Never waits."""
-        events = []
+        events: list[Event] = []
         while len(events) < _MAX_BATCH and (event := self._subscriber.receive(0)):
             events.append(event)
             self._remember(event)
@@ -140,7 +140,7 @@ class Relay:
                 self._send_recent(watcher)
 
     def _send_recent(self, watcher: Watcher) -> None:
-        if self._caught_up and watcher.stream in self._recent:
+        if self._caught_up and watcher.stream and watcher.stream in self._recent:
             _send_events(watcher, list(self._recent[watcher.stream]))
 
     def _send_belief(self, subject: bytes, body: bytes) -> None:

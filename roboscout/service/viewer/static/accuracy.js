@@ -5,7 +5,18 @@ import { percent } from "./numbers.js";
 import { behaviorTag } from "./palette.js";
 import { bar, section, table } from "./tables.js";
 
-const HEADINGS = ["Behavior", "Labels", "Misses", "False alarms", "Precision", "Recall", "F1", "", "Median delay", "Right target"];
+const HEADINGS = [
+  "Behavior",
+  "Labels",
+  "Misses",
+  "False alarms",
+  "Precision",
+  "Recall",
+  "F1",
+  "",
+  "Median delay",
+  "Right target",
+];
 
 /** `review(behavior, outcome)` lists those errors in the playback. */
 export function accuracySection(match, { figures, misses, false_alarms }, review) {
@@ -29,6 +40,7 @@ export function accuracySection(match, { figures, misses, false_alarms }, review
       target_right == null ? "–" : percent(target_right),
     ];
   });
-  const explanation = "Against the match folder's labels. In the timeline, a miss is hollow and a false alarm is struck through.";
+  const explanation =
+    "Against the match folder's labels. In the timeline, a miss is hollow and a false alarm is struck through.";
   return section("accuracy", "Accuracy", explanation, html("div", { class: "panel" }, table(HEADINGS, lines)));
 }

@@ -25,11 +25,11 @@ export class Clock {
     return sourceT + stretch.offset;
   }
 
-  /** The offset of the newest stretch that holds `sourceT`, if any does. The first one reaches back a long way. */
-  offsetAt(sourceT) {
-    const holds = ({ first, last }, index) =>
-      sourceT <= last + SLACK_S && sourceT >= first - (index ? SLACK_S : this.longestGapS);
-    return this.stretches.findLast(holds)?.offset;
+  /** The offset of the newest stretch, if it holds `sourceT`. The page's first stretch reaches back a long way. */
+  offsetNow(sourceT) {
+    const { first, last, offset } = this.stretches.at(-1) ?? {};
+    const reachS = this.stretches.length > 1 ? SLACK_S : this.longestGapS;
+    return sourceT >= first - reachS && sourceT <= last + SLACK_S ? offset : undefined;
   }
 
   /** An offset that brings any time onto the page: one outside every stretch lands at the edge of one. */

@@ -5,20 +5,29 @@ import { percent } from "./numbers.js";
 import { behaviorTag } from "./palette.js";
 
 const RADIUS = 12;
-const MIDDLE = 24;
-const HEIGHT = 53;
+const MIDDLE = 21;
+const WIDTH = 196;
+const HEIGHT = 48;
+const LETTER = 4.9;
 const KINDS = ["initial", "intermediate", "accept", "reject"];
 
 export class Diagram {
   constructor({ behavior, states, edges, offset }) {
     Object.assign(this, { behavior, offset });
-    const wide = states.length > 4;
-    const width = wide ? 400 : 196;
-    const pitch = width / states.length;
     const ordered = KINDS.flatMap((kind) => states.filter((state) => state.kind === kind));
-    const x = new Map(ordered.map(({ name }, place) => [name, pitch * (place + 0.5)]));
+    const needs = ordered.map(({ name }) => Math.max(LETTER * shortened(name).length + 4, 2 * RADIUS + 14));
+    const needed = needs.reduce((sum, need) => sum + need);
+    const wide = needed > 1.1 * WIDTH;
+    const width = Math.max(needed, wide ? 2 * WIDTH : WIDTH);
+    const spare = (width - needed) / states.length;
+    const places = new Map();
+    let left = 0;
+    ordered.forEach(({ name }, order) => {
+      places.set(name, { order, x: left + (needs[order] + spare) / 2 });
+      left += needs[order] + spare;
+    });
     const rejects = new Set(states.filter(({ kind }) => kind === "reject").map(({ name }) => name));
-    this.nodes = states.map((state) => stateNode(state, x.get(state.name), pitch));
+    this.nodes = states.map((state) => stateNode(state, places.get(state.name).x));
     this.verdict = html("span", { class: "verdict" });
     this.element = html(
       "figure",
@@ -27,7 +36,7 @@ export class Diagram {
       svg(
         "svg",
         { viewBox: `0 0 ${width} ${HEIGHT}` },
-        edges.map(([from, to]) => edge(x.get(from), x.get(to), pitch, rejects.has(to))),
+        edges.map(([from, to]) => edge(places.get(from), places.get(to), rejects.has(to))),
         this.nodes.map(({ element }) => element),
       ),
     );
@@ -47,10 +56,11 @@ export class Diagram {
   }
 }
 
-function stateNode({ name, kind }, x, pitch) {
+const shortened = (name) => (name.length > 16 ? `${name.slice(0, 15)}…` : name);
+
+function stateNode({ name, kind }, x) {
   const disc = svg("circle", { class: "share", r: 0 });
   const number = svg("text", { class: "number", y: 3.5 });
-  const fits = Math.floor(pitch / 4.7);
   const element = svg(
     "g",
     { class: `state ${kind}`, role: "img", transform: `translate(${x} ${MIDDLE})` },
@@ -59,18 +69,18 @@ function stateNode({ name, kind }, x, pitch) {
     kind === "accept" && svg("circle", { class: "rim", r: RADIUS + 2.5 }),
     disc,
     number,
-    svg("text", { y: RADIUS + 13 }, name.length > fits ? `${name.slice(0, fits - 1)}…` : name),
+    svg("text", { y: RADIUS + 12 }, shortened(name)),
   );
   return { element, disc, number, name };
 }
 
 /** Straight to the next state along, and in an arch to any other. */
-function edge(from, to, pitch, givesUp) {
-  const way = Math.sign(to - from);
-  const straight = to > from && to - from < 1.5 * pitch;
+function edge(from, to, givesUp) {
+  const way = Math.sign(to.x - from.x);
+  const straight = to.order === from.order + 1;
   const [inset, y] = straight ? [RADIUS + 3.5, MIDDLE] : [8, MIDDLE - RADIUS];
-  const [start, end] = [from + way * inset, to - way * inset];
-  const rise = straight ? 0 : Math.min(5 + (5 * Math.abs(to - from)) / pitch, 15);
+  const [start, end] = [from.x + way * inset, to.x - way * inset];
+  const rise = straight ? 0 : Math.min(2 + 3.5 * Math.abs(to.order - from.order), 12);
   const bend = Math.abs(end - start) / 4;
   const angle = (Math.atan2(rise, way * bend) * 180) / Math.PI;
   return svg(

@@ -80,7 +80,11 @@ export class EventListView {
       robotTag(entry.robot),
       behaviorTag(entry.behavior),
       entry.target && robotTag(entry.target),
-      html("span", { class: "verdict", "data-outcome": entry.outcome }, recognized ? percent(entry.probability) : entry.outcome),
+      html(
+        "span",
+        { class: "verdict", "data-outcome": entry.outcome },
+        recognized ? percent(entry.probability) : entry.outcome,
+      ),
     );
   }
 }

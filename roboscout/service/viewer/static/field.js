@@ -2,6 +2,7 @@
 
 import { byId, font, freshCanvas, setText } from "./dom.js";
 import { drawDot, drawLink, drawRing, drawRobot, drawTrail } from "./figures.js";
+import { wasRecognized } from "./match.js";
 import { clamp } from "./numbers.js";
 import { drawMark } from "./palette.js";
 import { drawPitch, pitchSizes, projection } from "./pitch.js";
@@ -46,7 +47,7 @@ export class FieldView {
     const trail = (robot) => player.match.trail(moment, robot, TRAIL_S).map(view.at);
     for (const [robot, pose] of moment.robots) {
       this.#spots.set(robot, { at: view.at(pose), radius });
-      drawTrail(pen, trail(robot), robot.team.fill, 3.5, 0.6 * opacity(robot));
+      drawTrail(pen, trail(robot), robot.team.trail ?? robot.team.fill, 3.5, 0.6 * opacity(robot));
     }
     if (moment.ball) drawTrail(pen, trail(null), "#ffffff", 3, 0.85 * opacity(null));
     for (const entry of [...current.values()].flat()) this.#drawTarget(pen, entry, radius);
@@ -74,8 +75,11 @@ export class FieldView {
     const [from, to] = [this.#spots.get(robot), this.#spots.get(target)];
     if (!from || !to) return;
     const dashed = robot.team !== target.team;
-    drawLink(pen, from.at, to.at, { colour: behavior.colour, width: dashed ? 1.75 : 2.5, gap: radius + 2.5, dashed });
-    drawRing(pen, to.at, radius + 2.5, behavior.colour, 1.75);
+    // A coat of white lifts any colour off the green.
+    for (const colour of [behavior.colour, "rgb(255 255 255 / 0.3)"]) {
+      drawLink(pen, from.at, to.at, { colour, width: dashed ? 1.75 : 2.5, gap: radius + 3, dashed });
+      drawRing(pen, to.at, radius + 3, colour, 1.75);
+    }
   }
 
   /** Each label goes where it hides least, and keeps its side while that is about as good. */
@@ -88,7 +92,9 @@ export class FieldView {
     for (const [robot, entries] of current) {
       if (!this.#spots.has(robot)) continue;
       const { at, radius } = this.#spots.get(robot);
-      const texts = entries.map(({ behavior, outcome }) => behavior.name + (outcome === "recognized" ? "" : ` · ${outcome}`));
+      const texts = entries.map(
+        ({ behavior, outcome }) => behavior.name + (outcome === "recognized" ? "" : ` · ${outcome}`),
+      );
       const textWidth = Math.min(Math.max(...texts.map((text) => pen.measureText(text).width)), LONGEST_LABEL);
       const places = placesAround(at, radius + 7, textWidth + 25, ROW * entries.length + 2);
       const costs = places.map(
@@ -106,9 +112,9 @@ export class FieldView {
       pen.beginPath();
       pen.roundRect(...places[side], 5);
       pen.fill();
-      entries.forEach(({ behavior, outcome }, row) => {
+      entries.forEach((entry, row) => {
         const middle = y + 1 + ROW * (row + 0.5);
-        drawMark(pen, behavior, x + 10, middle, 4.2, outcome === "miss" || outcome === "rejected");
+        drawMark(pen, entry.behavior, x + 10, middle, 4.2, !wasRecognized(entry));
         pen.fillStyle = "#ffffff";
         pen.fillText(texts[row], x + 18, middle + 0.5, LONGEST_LABEL);
       });
@@ -142,5 +148,8 @@ function placesAround([x, y], gap, width, height) {
 }
 
 function overlap([ax, ay, aw, ah], [bx, by, bw, bh]) {
-  return Math.max(Math.min(ax + aw, bx + bw) - Math.max(ax, bx), 0) * Math.max(Math.min(ay + ah, by + bh) - Math.max(ay, by), 0);
+  return (
+    Math.max(Math.min(ax + aw, bx + bw) - Math.max(ax, bx), 0) *
+    Math.max(Math.min(ay + ah, by + bh) - Math.max(ay, by), 0)
+  );
 }

@@ -3,7 +3,7 @@
 import { font } from "./dom.js";
 
 // A robot's flat front, as an angle to each side of its heading.
-const MOUTH = 0.62;
+const MOUTH = 0.55;
 
 export function drawRobot(pen, { team, id }, [x, y], radius, heading = NaN) {
   pen.beginPath();
@@ -15,6 +15,14 @@ export function drawRobot(pen, { team, id }, [x, y], radius, heading = NaN) {
   pen.lineWidth = 1.2;
   pen.fill();
   pen.stroke();
+  if (!Number.isNaN(heading)) {
+    pen.beginPath();
+    for (const side of [MOUTH, -MOUTH])
+      pen.lineTo(x + radius * Math.cos(side - heading), y + radius * Math.sin(side - heading));
+    pen.strokeStyle = team.ink;
+    pen.lineWidth = 2;
+    pen.stroke();
+  }
   pen.fillStyle = team.ink;
   pen.font = font(Math.min(1.12 * radius, 16), 700);
   pen.textAlign = "center";
@@ -35,10 +43,10 @@ export function drawDot(pen, [x, y], radius, colour) {
   pen.fill();
 }
 
-/** A line between two discs of radius `gap`, moved `aside` to its right. False if they are too close for one. */
+/** A line between two discs of radius `gap`, moved `aside` to its right. */
 export function drawLink(pen, [x0, y0], [x1, y1], { colour, width, gap, dashed = false, head = 0, aside = 0 }) {
   const length = Math.hypot(x1 - x0, y1 - y0);
-  if (length <= 2 * gap + head) return false;
+  if (length <= 2 * gap + head) return;
   pen.save();
   pen.translate(x0, y0);
   pen.rotate(Math.atan2(y1 - y0, x1 - x0));
@@ -55,7 +63,6 @@ export function drawLink(pen, [x0, y0], [x1, y1], { colour, width, gap, dashed =
   pen.lineTo(length - gap - head, aside - 0.45 * head);
   pen.fill();
   pen.restore();
-  return true;
 }
 
 /** `points` are newest first; the line fades towards the oldest. */
@@ -64,7 +71,7 @@ export function drawTrail(pen, points, colour, width, opacity) {
   pen.strokeStyle = colour;
   for (let index = 1; index < points.length; index++) {
     const strength = 1 - index / points.length;
-    pen.globalAlpha *= index === 1 ? opacity * strength : strength / (strength + 1 / points.length);
+    pen.globalAlpha = opacity * strength;
     pen.lineWidth = width * (0.4 + 0.6 * strength);
     pen.beginPath();
     pen.moveTo(...points[index - 1]);

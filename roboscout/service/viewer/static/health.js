@@ -28,14 +28,25 @@ export class Health {
     const status = Object.hasOwn(heartbeat.streams, stream) ? heartbeat.streams[stream] : null;
     const trouble = [...heartbeat.trouble, ...(status?.trouble ?? [])].join("; ");
     const refused = Object.entries(heartbeat.refused).map(([cause, count]) => [count, `refused (${cause})`]);
-    const lost = status ? [[status.late + status.future, "out of order"], [status.shed, "shed"]] : [];
-    const losses = [...lost, ...refused].filter(([count]) => count).map(([count, why]) => `${counted(count, "frame")} ${why}`);
+    const lost = status
+      ? [
+          [status.late + status.future, "out of order"],
+          [status.shed, "shed"],
+        ]
+      : [];
+    const losses = [...lost, ...refused]
+      .filter(([count]) => count)
+      .map(([count, why]) => `${counted(count, "frame")} ${why}`);
     if (!status) {
       this.#show("waiting", "No frames", losses, trouble);
     } else if (status.state === "silent" || status.idle_s > STALLED_S) {
       this.#show("waiting", "Feed silent", [`no frame for ${Math.round(status.idle_s)} s`, ...losses], trouble);
     } else {
-      const facts = [status.profile, counted(status.robots, "robot"), this.#rate(stream, heartbeat.uptime_s, status.frames)];
+      const facts = [
+        status.profile,
+        counted(status.robots, "robot"),
+        this.#rate(stream, heartbeat.uptime_s, status.frames),
+      ];
       const all = [...facts.filter(Boolean), ...(losses.length ? losses : ["no frame lost"])];
       this.#show(trouble ? "waiting" : "good", trouble ? "Trouble" : "Feed live", all, trouble);
     }

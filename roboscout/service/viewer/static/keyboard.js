@@ -19,7 +19,14 @@ export function listenToKeys(player) {
   const shortcuts = SHORTCUTS.filter(([keys]) => player.isLive || keys !== "L");
   const actions = new Map(shortcuts.flatMap(([, , byKey]) => Object.entries(byKey)));
   for (const [keys, meaning] of shortcuts) {
-    byId("keys").append(html("dt", {}, keys.split(" ").map((key) => html("kbd", {}, key))), html("dd", {}, meaning));
+    byId("keys").append(
+      html(
+        "dt",
+        {},
+        keys.split(" ").map((key) => html("kbd", {}, key)),
+      ),
+      html("dd", {}, meaning),
+    );
   }
   addEventListener("keydown", (press) => {
     const action = actions.get(press.key.toLowerCase());

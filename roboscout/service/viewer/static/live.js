@@ -66,7 +66,10 @@ function showStreamInAddress() {
   if (streamInAddress() && streamInAddress() !== stream) show(streamInAddress());
 }
 
-byId("stream").addEventListener("change", ({ target }) => (location.hash = new URLSearchParams({ stream: target.value })));
+byId("stream").addEventListener(
+  "change",
+  ({ target }) => (location.hash = new URLSearchParams({ stream: target.value })),
+);
 addEventListener("hashchange", showStreamInAddress);
 showStreamInAddress();
 openStage(player);

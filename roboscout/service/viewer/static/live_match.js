@@ -27,15 +27,16 @@ export class LiveMatch extends Match {
     for (const event of events) this.#waiting.push({ event, until });
   }
 
-  takeBelief({ t, frame, status, robots, diagrams }) {
+  takeBelief({ t, frame, ball = frame.ball, status, robots, diagrams }) {
     if (diagrams && this.#diagramsChanged(JSON.stringify(diagrams))) {
       this.#repertoire = this.repertoire(Object.entries(diagrams));
     }
     if (!this.#repertoire) return;
     const { field, left_team, playing } = status;
     const outline = { robots: robots.map(({ team, id }) => [team, id]), field, left_team, playing };
-    if (this.#sceneChanged(this.#repertoire, JSON.stringify(outline))) this.#scene = this.scene(outline, this.#repertoire);
-    this.addFrame(t, this.#scene, this.#poses(frame), packBeliefs(robots, this.#repertoire));
+    if (this.#sceneChanged(this.#repertoire, JSON.stringify(outline)))
+      this.#scene = this.scene(outline, this.#repertoire);
+    this.addFrame(t, this.#scene, this.#poses(ball, frame.robots), packBeliefs(robots, this.#repertoire));
     this.#frameMs = performance.now();
     this.#placeEvents();
     if (++this.#frameCount % FRAMES_BETWEEN_TRIMS === 0) this.#trim();
@@ -50,7 +51,7 @@ export class LiveMatch extends Match {
   }
 
   /** Only robots that the recognizer believes in are drawn. One that this frame lacks stays where it was. */
-  #poses({ ball, robots }) {
+  #poses(ball, robots) {
     const sightings = new Map(robots.map((robot) => [`${robot.team} ${robot.id}`, robot]));
     const last = this.frames.at(-1);
     const poses = this.#scene.robots.map((robot) => sightings.get(robot.name) ?? (last && poseIn(last, robot)));
@@ -58,7 +59,9 @@ export class LiveMatch extends Match {
   }
 
   #placeEvents() {
-    this.#waiting = this.#waiting.filter(({ event, until }) => !this.addEvent(event) && performance.now() < until);
+    this.#waiting = this.#waiting.filter(
+      ({ event, until }) => !this.addEvent(event, this.clock.offsetNow(event.t)) && performance.now() < until,
+    );
   }
 
   #trim() {

@@ -1,7 +1,7 @@
 // A team's passes and shots, drawn on a field on which it attacks to the right.
 
 import { freshCanvas, html } from "./dom.js";
-import { drawDot, drawLink, drawRobot } from "./figures.js";
+import { drawLink, drawRobot } from "./figures.js";
 import { clamp } from "./numbers.js";
 import { drawPitch, projection } from "./pitch.js";
 
@@ -12,10 +12,10 @@ const MAX_ARROWS = 24;
 export function passMap(match, team, pairs, passes) {
   const places = meanPlaces(match, team, passes);
   const drawn = pairs.filter(({ robot, target }) => places.has(robot) && places.has(target)).slice(0, MAX_ARROWS);
-  return fieldMap(match, `Passes of ${team.name}, as in the list`, (pen, view) => {
-    const spots = spreadOut(new Map([...places].map(([robot, place]) => [robot, view.at(place)])));
+  return fieldMap(match, `Passes of ${team.name}, as in the list`, (pen, view, field) => {
+    const spots = new Map([...spreadOut(places, field)].map(([robot, place]) => [robot, view.at(place)]));
     for (const { robot, target, count } of drawn.toReversed()) {
-      const weight = count / Math.max(drawn[0].count, 3);
+      const weight = count / Math.max(drawn[0].count, 5);
       const width = 1 + 4 * weight;
       const style = { colour: `rgb(255 255 255 / ${0.22 + 0.75 * weight})`, width, head: 6 + 1.6 * width };
       drawLink(pen, spots.get(robot), spots.get(target), { ...style, gap: RADIUS + 2, aside: 2 + width / 2 });
@@ -30,9 +30,10 @@ export function shotMap(match, team, shots, watch) {
     spots = shots.map(view.at);
     const style = { colour: "rgb(255 255 255 / 0.2)", width: 1, gap: 0 };
     for (const at of spots) drawLink(pen, at, view.at({ x: field.length / 2, y: 0 }), style);
-    for (const at of spots) drawDot(pen, at, 4.5, team.fill);
+    spots.forEach((at, index) => drawRobot(pen, shots[index].robot, at, 7.5));
   });
-  const shotAt = ({ offsetX, offsetY }) => shots[spots.findLastIndex(([x, y]) => Math.hypot(x - offsetX, y - offsetY) < 8)];
+  const shotAt = ({ offsetX, offsetY }) =>
+    shots[spots.findLastIndex(([x, y]) => Math.hypot(x - offsetX, y - offsetY) < 8)];
   canvas.addEventListener("pointermove", (move) => {
     canvas.title = shotAt(move)?.robot.name ?? "";
     canvas.style.cursor = canvas.title ? "pointer" : "";
@@ -69,16 +70,19 @@ function meanPlaces(match, team, passes) {
 }
 
 /** Robots that swap roles have much the same mean place. They are pushed apart until an arrow fits between. */
-function spreadOut(spots) {
-  const points = [...spots.values()];
+function spreadOut(places, { length, width }) {
+  const moved = new Map([...places].map(([robot, place]) => [robot, { ...place }]));
+  const points = [...moved.values()];
+  const apart = 0.55 * Math.sqrt((length * width) / Math.max(points.length, 6));
   for (let round = 0; round < 60; round++) {
     points.forEach((a, index) => {
       for (const b of points.slice(0, index)) {
-        const [dx, dy] = [a[0] - b[0] || 0.1, a[1] - b[1] || 0.1];
-        const push = Math.max((4.4 * RADIUS) / Math.hypot(dx, dy) - 1, 0) / 4;
-        [a[0], a[1], b[0], b[1]] = [a[0] + push * dx, a[1] + push * dy, b[0] - push * dx, b[1] - push * dy];
+        const [dx, dy] = [a.x - b.x || 0.01 * apart, a.y - b.y || 0.01 * apart];
+        const push = Math.max(apart / Math.hypot(dx, dy) - 1, 0) / 4;
+        [a.x, a.y, b.x, b.y] = [a.x + push * dx, a.y + push * dy, b.x - push * dx, b.y - push * dy];
       }
     });
+    for (const a of points) [a.x, a.y] = [clamp(a.x, -length / 2, length / 2), clamp(a.y, -width / 2, width / 2)];
   }
-  return spots;
+  return moved;
 }

@@ -4,7 +4,10 @@ import { Clock } from "./clock.js";
 import { countUntil } from "./numbers.js";
 import { behaviorMark, teamColours } from "./palette.js";
 
-const LONGEST_STEP_S = 1;
+const LONGEST_STEP_S = 0.95;
+
+/** False for a miss and for a rejected attempt. */
+export const wasRecognized = ({ outcome }) => outcome === "recognized" || outcome === "false alarm";
 
 export class Match {
   /** {t, scene, poses, beliefs}. `poses` has x, y and heading of the ball, then of each robot in the scene. */
@@ -76,9 +79,8 @@ export class Match {
     return (this.end = this.clock.advance(sourceT));
   }
 
-  /** Takes an event as the daemon sends it; a repeat does no harm. False if its time is not on the clock yet. */
-  addEvent(event) {
-    const offset = this.clock.offsetAt(event.t);
+  /** Takes an event as the daemon sends it; a repeat does no harm. False if it needs an `offset` and has none. */
+  addEvent(event, offset) {
     const key = `${event.execution} ${event.start} ${event.behavior}`;
     const known = this.#entriesByKey.get(key);
     if (known) {
@@ -150,12 +152,16 @@ export class Match {
     const index = countUntil(this.frames, t + 1e-6) - 1;
     if (index < 0) return null;
     const [frame, next] = [this.frames[index], this.frames[index + 1]];
-    const blend = next && next.t > frame.t && next.t - frame.t <= LONGEST_STEP_S ? (t - frame.t) / (next.t - frame.t) : 0;
+    const blend = next && next.t > frame.t && !isBreak(frame, next) ? (t - frame.t) / (next.t - frame.t) : 0;
     const place = (robot) => {
       const [from, to] = [poseIn(frame, robot), blend > 0 && poseIn(next, robot)];
       if (!from || !to || isLeap(frame, from, next, to)) return from;
       const turn = Math.atan2(Math.sin(to.heading - from.heading), Math.cos(to.heading - from.heading)) || 0;
-      return { x: from.x + blend * (to.x - from.x), y: from.y + blend * (to.y - from.y), heading: from.heading + blend * turn };
+      return {
+        x: from.x + blend * (to.x - from.x),
+        y: from.y + blend * (to.y - from.y),
+        heading: from.heading + blend * turn,
+      };
     };
     const robots = new Map(frame.scene.robots.map((robot) => [robot, place(robot)]).filter(([, pose]) => pose));
     return { frame, index, scene: frame.scene, ball: place(null), robots, stale: t - frame.t > LONGEST_STEP_S };
@@ -183,9 +189,11 @@ export function poseIn({ scene, poses }, robot) {
   return { x: poses[3 * row], y: poses[3 * row + 1], heading: poses[3 * row + 2] };
 }
 
+export const isBreak = (earlier, later) => later.t - earlier.t > LONGEST_STEP_S;
+
 /** A break in time, or a move that only a referee's hand can make. */
 function isLeap(earlier, from, later, to) {
   const seconds = later.t - earlier.t;
   const fastest = Math.min(earlier.scene.field.length, 40);
-  return seconds >= LONGEST_STEP_S || Math.hypot(to.x - from.x, to.y - from.y) > fastest * Math.max(seconds, 0.05);
+  return isBreak(earlier, later) || Math.hypot(to.x - from.x, to.y - from.y) > fastest * Math.max(seconds, 0.05);
 }

@@ -3,11 +3,11 @@
 import { html, svg } from "./dom.js";
 
 const TEAM_COLOURS = new Map([
-  ["blue", { fill: "#2b6ef2", ink: "#ffffff" }],
+  ["blue", { fill: "#2b6ef2", trail: "#7fb0ff", ink: "#ffffff" }],
   ["yellow", { fill: "#ffd23f", ink: "#1b1b1b" }],
   ["white", { fill: "#f1f1f1", ink: "#1b1b1b" }],
-  ["black", { fill: "#16181d", ink: "#ffffff" }],
-  ["red", { fill: "#c22f3d", ink: "#ffffff" }],
+  ["black", { fill: "#16181d", trail: "#aab2c0", ink: "#ffffff" }],
+  ["red", { fill: "#c22f3d", trail: "#ff8a8a", ink: "#ffffff" }],
   ["cyan", { fill: "#7fe3f0", ink: "#1b1b1b" }],
 ]);
 
@@ -57,7 +57,11 @@ export const behaviorTag = (behavior) =>
   html(
     "span",
     { class: "behavior", title: behavior.name },
-    svg("svg", { viewBox: "-1.1 -1.1 2.2 2.2", "aria-hidden": true }, svg("path", { d: behavior.outline, fill: behavior.colour })),
+    svg(
+      "svg",
+      { viewBox: "-1.1 -1.1 2.2 2.2", "aria-hidden": true },
+      svg("path", { d: behavior.outline, fill: behavior.colour }),
+    ),
     html("bdi", {}, behavior.name),
   );
 
@@ -65,4 +69,8 @@ export const teamTag = (team) =>
   html("span", { class: "team", title: team.name }, html("i", { "--fill": team.fill }), html("bdi", {}, team.name));
 
 export const robotTag = ({ team, id, name }) =>
-  html("span", { class: "robot", role: "img", "aria-label": name, title: name, "--fill": team.fill, "--ink": team.ink }, id);
+  html(
+    "span",
+    { class: "robot", role: "img", "aria-label": name, title: name, "--fill": team.fill, "--ink": team.ink },
+    id,
+  );

@@ -5,7 +5,17 @@ const LINE = "rgb(255 255 255 / 0.42)";
 /** A field of human size is marked as in soccer and the 2D league, and a smaller one as in the Small Size League. */
 export function pitchSizes({ length, goal_width: goal }) {
   return length >= 50
-    ? { circle: 9.15, areas: [[16.5, 40.32], [5.5, 18.32]], goalDepth: 2.44, margin: 4, robot: 0.3, ball: 0.085 }
+    ? {
+        circle: 9.15,
+        areas: [
+          [16.5, 40.32],
+          [5.5, 18.32],
+        ],
+        goalDepth: 2.44,
+        margin: 4,
+        robot: 0.3,
+        ball: 0.085,
+      }
     : { circle: 0.5, areas: [[goal, 2 * goal]], goalDepth: 0.18, margin: 0.04 * length, robot: 0.09, ball: 0.0215 };
 }
 

@@ -45,12 +45,24 @@ export async function readStream(number) {
 
 /** The summary, with the match's own robots, behaviors and entries in place of their names. */
 function linkedSummary({ seconds, activity, passes, marks, shots }, match, executions) {
-  const pair = ([robot, target, total]) => ({ robot: match.robot(...robot), target: target && match.robot(...target), ...total });
+  const pair = ([robot, target, total]) => ({
+    robot: match.robot(...robot),
+    target: target && match.robot(...target),
+    ...total,
+  });
   return {
     seconds,
-    activity: activity.map(([robot, name, total]) => ({ robot: match.robot(...robot), behavior: match.behavior(name), ...total })),
+    activity: activity.map(([robot, name, total]) => ({
+      robot: match.robot(...robot),
+      behavior: match.behavior(name),
+      ...total,
+    })),
     passes: passes.map(pair),
     marks: marks.map(pair),
-    shots: shots.map((shot) => ({ ...shot, robot: match.robot(shot.team, shot.id), entry: executions.get(shot.execution) })),
+    shots: shots.map((shot) => ({
+      ...shot,
+      robot: match.robot(shot.team, shot.id),
+      entry: executions.get(shot.execution),
+    })),
   };
 }

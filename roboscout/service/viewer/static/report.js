@@ -54,6 +54,7 @@ async function begin() {
   document.title = `${contents.title} · roboscout`;
   const errors = byId("outcomes").querySelector("[value=errors]");
   errors.hidden = errors.disabled = !contents.accuracy;
+  if (contents.accuracy) byId("outcomes").options[0].text = "With misses";
   byId("stream").addEventListener("change", ({ target }) => show(target.value));
   await show(contents.streams[0]);
   openStage(player, { render: renderSections });

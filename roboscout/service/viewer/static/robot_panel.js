@@ -2,12 +2,15 @@
 
 import { Diagram } from "./diagram.js";
 import { byId, changeWatcher, html } from "./dom.js";
+import { wasRecognized } from "./match.js";
+import { clamp } from "./numbers.js";
 import { behaviorTag, robotTag, teamTag } from "./palette.js";
 
 export class RobotPanel {
   #titleChanged = changeWatcher();
   #rosterChanged = changeWatcher();
   #diagramsChanged = changeWatcher();
+  #entryChanged = changeWatcher();
   #rows = new Map();
   #diagrams = [];
 
@@ -27,7 +30,11 @@ export class RobotPanel {
   #switchTo(robot, unseen) {
     const hint = (text) => html("span", { class: "quiet" }, text);
     const title = robot
-      ? [robotTag(robot), html("bdi", {}, robot.name), hint(unseen ? "not seen at this moment" : "state probabilities, %")]
+      ? [
+          robotTag(robot),
+          html("bdi", {}, robot.name),
+          hint(unseen ? "not seen at this moment" : "state probabilities, %"),
+        ]
       : ["Robots", hint("choose one to see its states")];
     byId("robot-title").replaceChildren(...title);
     const hadFocus = byId("robot-panel").contains(document.activeElement);
@@ -42,12 +49,17 @@ export class RobotPanel {
       const robots = player.match.robots.filter((robot) => player.showsTeam(robot.team));
       this.#rows = new Map(robots.map((robot) => [robot, this.#row(robot)]));
       const columns = [...Map.groupBy(robots, (robot) => robot.team)].map(([team, own]) =>
-        html("div", {}, html("h3", {}, teamTag(team)), own.map((robot) => this.#rows.get(robot).button)),
+        html(
+          "div",
+          {},
+          html("h3", {}, teamTag(team)),
+          own.map((robot) => this.#rows.get(robot).button),
+        ),
       );
       byId("robots").replaceChildren(...columns);
     }
     for (const [robot, { button, doing, changed }] of this.#rows) {
-      const entries = (current.get(robot) ?? []).filter(isSignal);
+      const entries = (current.get(robot) ?? []).filter(wasRecognized);
       button.classList.toggle("unseen", !moment?.robots.has(robot));
       if (changed(...entries)) doing.replaceChildren(...entries.map((entry) => behaviorTag(entry.behavior)));
     }
@@ -70,10 +82,18 @@ export class RobotPanel {
     const row = moment?.robots.has(robot) ? moment.scene.robots.indexOf(robot) : -1;
     const beliefs = row < 0 ? null : moment.frame.beliefs.subarray(row * repertoire.width);
     for (const diagram of this.#diagrams) {
-      const isOpen = (entry) => entry.behavior === diagram.behavior && isSignal(entry) && player.t <= entry.end;
+      const isOpen = (entry) => entry.behavior === diagram.behavior && wasRecognized(entry) && player.t <= entry.end;
       diagram.show(beliefs, entries.some(isOpen));
+    }
+    if (this.#entryChanged(player.entry)) {
+      const { element } = this.#diagrams.find(({ behavior }) => behavior === player.entry?.behavior) ?? {};
+      const box = byId("diagrams");
+      if (element)
+        box.scrollTop = clamp(
+          box.scrollTop,
+          element.offsetTop + element.offsetHeight - box.clientHeight,
+          element.offsetTop,
+        );
     }
   }
 }
-
-const isSignal = ({ outcome }) => outcome === "recognized" || outcome === "false alarm";

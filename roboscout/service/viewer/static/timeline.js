@@ -3,7 +3,8 @@
 import { clockText } from "./clock.js";
 import { byId, font, freshCanvas } from "./dom.js";
 import { entryText } from "./event_list.js";
-import { clamp } from "./numbers.js";
+import { isBreak, wasRecognized } from "./match.js";
+import { clamp, countUntil } from "./numbers.js";
 import { drawMark } from "./palette.js";
 
 const GUTTER = 84;
@@ -40,7 +41,7 @@ export class TimelineView {
   render() {
     const { player } = this;
     const robots = player.match.robots.filter((robot) => player.showsTeam(robot.team));
-    const lane = clamp(Math.floor((0.28 * innerHeight) / robots.length), 11, 20);
+    const lane = clamp(Math.floor((0.23 * innerHeight) / robots.length), 11, 20);
     this.#canvas.style.height = `${AXIS + lane * Math.max(robots.length, 4) + 4}px`;
     const { pen, width, height } = freshCanvas(this.#canvas);
     const { color: ink, accentColor: accent } = getComputedStyle(this.#canvas);
@@ -55,6 +56,7 @@ export class TimelineView {
     pen.beginPath();
     pen.rect(GUTTER - 5, 0, width, height);
     pen.clip();
+    this.#drawStoppages(pen, layout, spanS);
     this.#drawEntries(pen, layout, spanS, ink);
     pen.globalAlpha = 1;
     pen.fillStyle = accent;
@@ -117,11 +119,20 @@ export class TimelineView {
         pen.globalAlpha = 0.65;
         if (at < width - 24) pen.fillText(clockText(sourceT, stepS < 1 ? 1 : 0), at, 7);
       }
-      // A grey band stands where the clock was cut.
-      pen.globalAlpha = 0.09;
-      const seamX = index && Math.max(x(all[index - 1].last + all[index - 1].offset), GUTTER);
-      if (index && x(first + offset) > GUTTER) pen.fillRect(seamX, AXIS, x(first + offset) - seamX, height);
     });
+  }
+
+  /** A light band where play is stopped, and a darker one where there are no frames. */
+  #drawStoppages(pen, { x, height }, spanS) {
+    const { frames } = this.player.match;
+    const shade = (index) =>
+      isBreak(frames[index], frames[index + 1]) ? 0.12 : frames[index].scene.playing ? 0 : 0.055;
+    const last = Math.min(countUntil(frames, this.#fromT + spanS), frames.length - 1);
+    for (let from = Math.max(countUntil(frames, this.#fromT) - 1, 0), to = from; from < last; from = to) {
+      while (to < last && shade(to) === shade(from)) to++;
+      pen.globalAlpha = shade(from);
+      pen.fillRect(x(frames[from].t), AXIS, x(frames[to].t) - x(frames[from].t), height);
+    }
   }
 
   #drawEntries(pen, { robots, lane, perSecond, x, marks }, spanS, ink) {
@@ -129,13 +140,18 @@ export class TimelineView {
     const lanes = new Map(robots.map((robot, index) => [robot, { y: AXIS + (index + 0.5) * lane, freeX: -Infinity }]));
     const radius = Math.min(0.36 * lane, perSecond < 8 ? 2.5 : 5);
     const inView = player.shown.filter(({ start, end }) => end >= this.#fromT && start <= this.#fromT + spanS);
-    for (const { robot, behavior, outcome, start, end } of inView) {
+    // Short bars go on top of long ones, and replace them there: mixed colours would mean nothing.
+    const seconds = ({ start, end }) => Math.min(end, player.match.end) - start;
+    for (const entry of inView.toSorted((a, b) => seconds(b) - seconds(a))) {
+      const { robot, behavior, start, end } = entry;
       const [left, right] = [x(Math.max(start, this.#fromT - 1)), x(Math.min(end, player.match.end))];
-      const thickness = outcome === "rejected" || outcome === "miss" ? 1.5 : 0.6 * lane;
+      const thickness = wasRecognized(entry) ? 0.64 * lane : 1.5;
       pen.fillStyle = behavior.colour;
-      pen.globalAlpha = thickness > 2 ? 0.36 : 0.7;
       pen.beginPath();
       pen.roundRect(left, lanes.get(robot).y - thickness / 2, right - left, thickness, 2);
+      [pen.globalCompositeOperation, pen.globalAlpha] = ["destination-out", 1];
+      pen.fill();
+      [pen.globalCompositeOperation, pen.globalAlpha] = ["source-over", wasRecognized(entry) ? 0.4 : 0.8];
       pen.fill();
     }
     for (const entry of inView) {
@@ -145,7 +161,7 @@ export class TimelineView {
       own.freeX = at + 1.9 * radius;
       marks.push({ entry, at });
       pen.globalAlpha = 1;
-      drawMark(pen, entry.behavior, at, own.y, radius, entry.outcome === "rejected" || entry.outcome === "miss");
+      drawMark(pen, entry.behavior, at, own.y, radius, !wasRecognized(entry));
       if (entry.outcome === "false alarm") {
         pen.strokeStyle = ink;
         pen.stroke(new Path2D(`M${at - radius} ${own.y + radius}l${2 * radius} ${-2 * radius}`));
