@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from roboscout.cli import batches, options
+from roboscout.cli.service_options import Positions
 
 if TYPE_CHECKING:
     from roboscout.events import Event
@@ -26,7 +27,7 @@ def analyze(
     profile: options.Profile = None,
     behaviors: options.Behaviors = None,
     fitted: options.Fitted = None,
-    positions: batches.Positions = "auto",
+    positions: Positions = None,
     jobs: batches.Jobs = None,
     scheduler: batches.Scheduler = None,
 ) -> None:

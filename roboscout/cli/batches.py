@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -12,10 +12,6 @@ from roboscout.errors import InputError
 if TYPE_CHECKING:
     from roboscout.service.batch import Job, Outcome
 
-Positions = Annotated[
-    Literal["auto", "cameras", "tracker"],
-    Option(help="In a Small Size log: raw cameras, the tracker, or the tracker only while no camera is heard."),
-]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Local processes. One for each core by default.")]
 Scheduler = Annotated[
     str | None,
@@ -24,14 +20,14 @@ Scheduler = Annotated[
 
 
 def make_job(
-    config: Path | None, profile: str | None, behaviors: Path | None, fitted: bool | None, positions: Positions
+    config: Path | None, profile: str | None, behaviors: Path | None, fitted: bool | None, positions: str | None
 ) -> "Job":
     from roboscout.config.settings import load_settings
     from roboscout.service.batch import Job
 
-    settings = load_settings(config, profile=profile, behaviors=behaviors, fitted=fitted)
+    settings = load_settings(config, profile=profile, behaviors=behaviors, fitted=fitted, positions=positions)
     settings.find_profile(settings.profile)
-    return Job(settings, profile and settings.profile, positions)
+    return Job(settings, profile and settings.profile, settings.positions)
 
 
 def with_progress(paths: Sequence[Path], outcomes: Iterator["Outcome"]) -> Iterator[tuple[Path, "Outcome"]]:

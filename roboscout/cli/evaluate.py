@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from roboscout.cli import batches, options
+from roboscout.cli.service_options import Positions
 from roboscout.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def evaluate(
     profile: options.Profile = None,
     behaviors: options.Behaviors = None,
     fitted: options.Fitted = None,
-    positions: batches.Positions = "auto",
+    positions: Positions = None,
     jobs: batches.Jobs = None,
     scheduler: batches.Scheduler = None,
 ) -> None:

@@ -3,7 +3,6 @@
 import gzip
 import zlib
 from collections.abc import Iterator
-from io import BufferedIOBase
 from pathlib import Path
 
 from roboscout.errors import InputError
@@ -21,9 +20,10 @@ def warn_cut_off(path: Path) -> None:
 
 def read_blocks(path: Path) -> Iterator[bytes]:
     """A gzip file that ends early gives what it has, then raises EOFError."""
-    file: BufferedIOBase
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
         try:
+            if file.peek(2).startswith(b"\x1f\x8b"):
+                raise InputError(f"{path}: this file holds gzipped data: unpack it, or add .gz to its name")
             while block := file.read1(_BLOCK_BYTES):
                 yield block
         except (gzip.BadGzipFile, zlib.error) as error:

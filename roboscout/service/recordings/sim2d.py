@@ -25,10 +25,10 @@ _PLAYING_MODES = {b"play_on", b"drop_ball"} | {f"{mode}_{side}".encode() for mod
 # The server's y points down and its angles are in degrees.
 _TO_OUR_AXES = np.array([1.0, -1.0, -math.pi / 180])
 
-_TEXT_LINE = re.compile(rb"\s*\((?:show (\d{1,9}) |playmode \d+ (\w+))")
+_TEXT_LINE = re.compile(rb"\s*\((?:show (\d{1,9} )?|playmode \d+ (\w+))")
 _TEXT_BALL = re.compile(rb"\(\(b\) ([^ ]+) ([^ )]+)")
 _TEXT_PLAYER = re.compile(rb"\(\(([lr] \d{1,9})\) [^ ]+ ([^ ]+) ([^ ]+) ([^ ]+) [^ ]+ [^ ]+ ([^ )]+)")
-_JSON_LINE = re.compile(rb'\s*\{\s*"(?:show"\s*:\s*\{\s*"time"\s*:\s*(\d{1,9})|playmode".*"mode"\s*:\s*"(\w+))')
+_JSON_LINE = re.compile(rb'\s*\{\s*"(?:show"(?:[^{]*\{\s*"time"\s*:\s*(\d{1,9})\b)?|playmode".*"mode"\s*:\s*"(\w+))')
 
 # The ball's x and y, each player on the field as b"l 7", and the players' x, y and body angle in one flat list.
 _Show = tuple[float, float, tuple[bytes, ...], Sequence[float]]
@@ -46,6 +46,8 @@ def read(path: Path, skips: Skips) -> Iterator[Frame]:
         cycle, mode = kind.groups()
         if mode:
             playing = mode in _PLAYING_MODES
+        elif cycle is None:
+            skips.add(number, FrameError("the show line does not start with its cycle", "missing_key"))
         elif cycle != last_cycle:
             try:
                 frame = _frame(int(cycle), parse_show(line), playing)

@@ -72,8 +72,7 @@ def read_records(path: Path) -> Iterator[tuple[int, bytes]]:
 
 def _check_header(path: Path, data: bytes) -> None:
     if len(data) < _FILE_HEADER.size or not data.startswith(_MAGIC):
-        hint = " It is gzipped: add .gz to its name." if data.startswith(b"\x1f\x8b") else ""
-        raise InputError(f"{path}: this is not a Small Size League log, which starts with {_MAGIC.decode()}.{hint}")
+        raise InputError(f"{path}: this is not a Small Size League log, which starts with {_MAGIC.decode()}")
     _, version = _FILE_HEADER.unpack_from(data)
     if version != LOG_VERSION:
         raise InputError(f"{path}: this log has version {version}, and only version {LOG_VERSION} is read")

@@ -111,7 +111,7 @@ class Clocks:
     def trouble(self) -> Iterator[str]:
         for camera_id, camera in sorted(self._cameras.items()):
             name = self._noun.format(camera_id)
-            if camera.refused >= _STUCK_PACKETS and camera.strangers:
+            if camera.refused >= _STUCK_PACKETS and len({stranger.run.t for stranger in camera.strangers}) > 1:
                 yield f"{name}: capture times or frame numbers jump at every frame; is the time in milliseconds?"
             elif camera.refused >= _STUCK_PACKETS:
                 yield f"{name}: the capture time does not advance"

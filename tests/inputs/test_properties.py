@@ -1,0 +1,120 @@
+"""Whatever is in a file, a reader gives sound frames or an InputError."""
+
+import gzip
+import math
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from roboscout import InputError, read_frames
+from roboscout.frames import Frame, pack_frame
+from roboscout.service.recordings import files
+from roboscout.service.recordings.match_folder import read_truth
+from roboscout.service.recordings.notices import held_notices
+from tests.inputs import league
+from tests.inputs.samples import as_dicts, csv_text, json_show, jsonl, read, show, write_mcap
+from tests.scenes import ATTACK
+
+
+def seeds():
+    """A small valid file of each form."""
+    frames, pictures = ATTACK.frames(1)[:3], league.film(ATTACK)[:6]
+    packets = league.in_play([*pictures, *league.film(ATTACK, 1)[:3], pictures[0].tracked()])
+    with tempfile.TemporaryDirectory() as folder:
+        mcap = write_mcap(Path(folder, "a.mcap"), frames).read_bytes()
+    return {
+        "text.rcg": f"ULG6\n(playmode 1 play_on)\n{show(1)}{show(2)}".encode(),
+        "json.rcg": f'[\n{{"playmode":{{"time":1,"mode":"play_on"}}}},\n{json_show(1)}{json_show(2)}]'.encode(),
+        "a.jsonl": jsonl(frames).encode(),
+        "a.jsonl.gz": gzip.compress(jsonl(frames).encode(), mtime=0),
+        "a.csv": csv_text(frames).encode(),
+        "a.mcap": mcap,
+        "a.log": league.log_bytes(packets),
+        "labels.csv": b"behavior;team;id;start;end;target_id;optional\npass;blue;3;0,5;1,5;5;0\n",
+    }
+
+
+SEEDS = seeds()
+
+
+def assert_sound(frame):
+    """The wire format's decoder is the judge of what a frame may hold."""
+    assert Frame.unpack(pack_frame(frame)).robots == frame.robots
+    assert frame.poses.shape == (len(frame.robots), 3) and frame.poses.flags.c_contiguous
+
+
+def check_file(path, content):
+    path.write_bytes(content)
+    with held_notices():
+        try:
+            if path.name == "labels.csv":
+                assert all(label.start <= label.end for label in read_truth(path.parent).labels)
+            else:
+                for frame in read_frames(path):
+                    assert_sound(frame)
+        except InputError as error:
+            assert str(path) in str(error)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("properties")
+
+
+pieces = st.binary(max_size=4) | st.sampled_from(
+    [b"nan", b"1e999", b"-1", b"\n", b'"', b"(", b";", b"9" * 30, b"\xff" * 8]
+)
+
+
+@pytest.mark.parametrize("name", SEEDS)
+@given(edits=st.lists(st.tuples(st.floats(0, 1), st.integers(0, 8), pieces), min_size=1, max_size=4))
+def test_a_damaged_file(folder, name, edits):
+    content = bytearray(SEEDS[name])
+    for where, length, piece in edits:
+        start = int(where * len(content))
+        content[start : start + length] = piece
+    check_file(folder / name, content)
+
+
+@given(text=st.text("ab\r\n", max_size=30), block=st.integers(1, 8))
+def test_lines_do_not_depend_on_where_blocks_end(folder, text, block):
+    (folder / "lines").write_bytes(text.encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(files, "_BLOCK_BYTES", block)
+        assert list(files.read_lines(folder / "lines")) == list(enumerate(text.encode().splitlines(), 1))
+
+
+coordinates = st.floats(-1e6, 1e6)
+poses = st.tuples(coordinates, coordinates, coordinates | st.just(math.nan))
+robots = st.dictionaries(st.tuples(st.sampled_from(["blue", "Grün"]), st.integers(0, 2**31 - 1)), poses, min_size=1)
+
+
+@given(moments=st.dictionaries(st.floats(-1e12, 1e12), robots, min_size=1, max_size=3))
+def test_each_form_keeps_every_digit(folder, moments):
+    frames = [Frame(t, tuple(seen), np.array([*seen.values()]), (1.0, t % 7)) for t, seen in sorted(moments.items())]
+    assert read(write_mcap(folder / "b.mcap", frames)) == as_dicts(frames)
+    assert read(folder / "b.jsonl", jsonl(frames)) == as_dicts(frames)
+    assert read(folder / "b.csv", csv_text(frames)) == as_dicts(frames)
+
+
+places = st.floats(-2, 2) | st.sampled_from([math.nan, math.inf, 1e30, 900.0])
+steps = st.floats(-0.02, 0.05) | st.sampled_from([0.0, 1e-300, 5.0, -5.0, 1e9])
+sightings = st.lists(
+    st.tuples(st.just("blue"), st.sampled_from([0, 1, 63, 64, None]), places, places, places), max_size=4
+)
+balls = st.lists(st.tuples(places, places, places), max_size=3)
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), steps, sightings, balls), max_size=40))
+def test_any_sequence_of_pictures_gives_sound_frames(packets):
+    times = np.cumsum([step for _, step, _, _ in packets]).tolist()
+    pictures = [league.Picture(camera, n, times[n], *seen) for n, (camera, _, *seen) in enumerate(packets)]
+    frames = league.decode(picture.packet() for picture in pictures)
+    for frame in frames:
+        assert_sound(frame)
+    if times == sorted(times):
+        assert [frame.t for frame in frames] == sorted({frame.t for frame in frames})

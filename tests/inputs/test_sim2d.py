@@ -1,0 +1,92 @@
+import gzip
+import math
+
+import pytest
+
+from roboscout import InputError
+from tests.inputs.samples import json_show, read, show
+
+FRAME = {
+    "t": 1.2,
+    "robots": [
+        {"team": "left", "id": 7, "x": -10.5, "y": -4.0, "heading": -math.pi / 2},
+        {"team": "right", "id": 11, "x": 20.0, "y": 3.0, "heading": math.pi / 4},
+    ],
+    "ball": {"x": 1.5, "y": 2.0},
+    "stream": "default",
+    "profile": "sim2d",
+    "left_team": "left",
+    "playing": True,
+}
+TEXT = '(server_param (goal_width 14.02))\n(playmode 1 play_on)\n(msg 1 1 "(show 3 ((b)")\n' + show(12)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *[f"ULG{version}\n{TEXT}" for version in (4, 5, 6)],
+        f"\ufeffULG6\n\n{TEXT}".replace("\n", "\r\n"),
+        '[\n{"version":"19"},\n{"playmode":{"time":1,"mode":"play_on"}},\n' + json_show(12)[:-2] + "\n]\n",
+    ],
+)
+def test_each_version_is_read_in_our_axes(tmp_path, content):
+    assert read(tmp_path / "a.rcg", content) == [FRAME]
+    assert read(tmp_path / "A.RCG.GZ", gzip.compress(content.encode())) == [FRAME]
+
+
+def test_only_the_first_line_of_a_cycle_counts(tmp_path):
+    frames = read(tmp_path / "a.rcg", "ULG6\n" + show(5, "1 0") + show(5, "2 0") + show(6, "3 0"))
+    assert [(frame["t"], frame["ball"]["x"]) for frame in frames] == [(0.5, 1), (0.6, 3)]
+
+
+@pytest.mark.parametrize("state", ["0", "0x0"])
+def test_a_player_off_the_field_is_left_out(tmp_path, state):
+    players = [("l", 1, state, "-3", "-37", "0"), ("l", 2, "0x40001", "1", "1", "0")]
+    [frame] = read(tmp_path / "a.rcg", "ULG6\n" + show(1, players=players))
+    assert [robot["id"] for robot in frame["robots"]] == [2]
+
+
+def test_play_is_on_once_a_restart_may_be_taken(tmp_path):
+    modes = {"before_kick_off": False, "kick_off_l": True, "foul_charge_r": False, "free_kick_l": True}
+    modes |= {"goal_l": False, "goal_kick_r": True, "offside_l": False, "free_kick_fault_l": False, "play_on": True}
+    lines = [f"(playmode {cycle} {mode})\n{show(cycle)}" for cycle, mode in enumerate(modes)]
+    assert [frame["playing"] for frame in read(tmp_path / "a.rcg", "ULG6\n" + "".join(lines))] == [*modes.values()]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (show(2)[:130] + "\n", "incomplete"),
+        (show(2).replace("-10.5", "ten"), "not a number"),
+        (show(2).replace("-10.5", "nan"), "finite"),
+        (show(2, "inf 0"), "finite"),
+        (show(2).replace("r 11", "l 7"), "twice"),
+        (show("two"), "cycle"),
+    ],
+)
+def test_a_malformed_line_is_named_and_skipped(tmp_path, notices, line, cause):
+    frames = read(tmp_path / "a.rcg", "ULG6\n" + show(1) + line + show(3))
+    assert [frame["t"] for frame in frames] == [0.1, 0.3]
+    assert "a.rcg:3: " in notices[0][1]["cause"] and cause in notices[0][1]["cause"]
+
+
+@pytest.mark.parametrize(
+    ("start", "named"),
+    [
+        (b"ULG\x02\0\1", "binary .* version 2"),
+        (b"ULG\x03\0", "binary .* version 3"),
+        (b"ULG7\n", "version 7"),
+        (b"", "not a 2D"),
+    ],
+)
+def test_other_versions_are_refused_by_name(tmp_path, start, named):
+    with pytest.raises(InputError, match=named):
+        read(tmp_path / "a.rcg", start)
+
+
+@pytest.mark.parametrize("form", ["v4", "v5", "json"])
+def test_the_servers_own_logs(match_data, notices, form):
+    frames = read(match_data / "sim2d" / "formats" / f"{form}.rcg.gz")
+    assert (frames[0]["t"], frames[-1]["t"]) == (0.1, 30.0)
+    assert len(frames) == 299 and {len(frame["robots"]) for frame in frames} == {22}
+    assert frames[0]["robots"][0]["x"] == pytest.approx(-49, abs=0.5) and not notices
