@@ -1,0 +1,106 @@
+"""Reads and works the page as a user would, and makes its inputs."""
+
+import json
+from dataclasses import replace
+
+from playwright.sync_api import expect
+
+from roboscout.behaviors.recognizer import Recognizer
+from roboscout.behaviors.repertoire import LIBRARY
+from roboscout.config.recognition import RecognitionSettings
+from tests.scenes import ATTACK, run
+
+WRITTEN = RecognitionSettings(fitted=False)
+
+TEAM = '</script><img src=x onerror="window.ran=1">'
+STREAM = "=1+1<b id=bold>a/b</b>${x}&amp;"
+BEHAVIOR = "<svg id=bold onload=ran=1>@sum(a1)"
+
+
+def recognized(frames, settings=WRITTEN):
+    return [event for event in run(Recognizer(settings=settings), frames) if event.kind == "recognized"]
+
+
+def shifted(frames, seconds, **fields):
+    return [replace(frame, t=frame.t + seconds, **fields) for frame in frames]
+
+
+def frames_with_markup():
+    frames = ATTACK.frames()
+    robots = tuple((TEAM if team == "blue" else "__proto__", number) for team, number in frames[0].robots)
+    return shifted(frames, 0, robots=robots, left_team=TEAM, stream=STREAM)
+
+
+def behaviors_with_markup(folder):
+    folder.mkdir()
+    kick = (LIBRARY / "kick.yaml").read_text().replace("struck", '"<i id=bold>"')
+    (folder / "odd.yaml").write_text(f"name: {json.dumps(BEHAVIOR)}\n{kick}")
+    return folder
+
+
+def assert_names_stay_text(page):
+    expect(page.locator("#team-filter button")).to_have_text(["All teams", TEAM, "__proto__"])
+    expect(page.locator("#stream option:checked")).to_have_text(STREAM)
+    row(page, f"{TEAM} 3: {BEHAVIOR}").click()
+    expect(page.locator("#robot-title bdi")).to_have_text(f"{TEAM} 3")
+    expect(page.locator("figure", has_text=BEHAVIOR)).to_contain_text("<i id=bold>")
+    assert page.locator("#bold, img").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def rows(page):
+    return page.locator("#events [role=option]")
+
+
+def row(page, words):
+    return page.locator("#events").get_by_role("option", name=words)
+
+
+def expect_events(page, events):
+    """The list holds just these, in this order."""
+    expect(page.locator("#event-count")).to_have_text(str(len(events)))
+    expect(rows(page).locator(".behavior")).to_have_text([event.behavior for event in events])
+
+
+def expect_time(page, t):
+    expect(page.locator("#clock")).to_contain_text(f"t = {t:.2f}")
+
+
+def time_shown(page):
+    settle(page)
+    return float(page.locator("#clock span").inner_text().removeprefix("t = "))
+
+
+def settle(page):
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def scrub(page, share):
+    scrubber = page.locator("#scrubber")
+    box = scrubber.bounding_box()
+    scrubber.click(position={"x": share * box["width"], "y": box["height"] / 2})
+
+
+def on_field(page, x, y):
+    """Where a place on a 12 by 9 m field must be, if the drawing is to scale with y up."""
+    box = page.locator("#field").bounding_box()
+    scale = min(box["width"] / (12 + 0.96), box["height"] / (9 + 0.96))
+    return {"x": box["width"] / 2 + x * scale, "y": box["height"] / 2 - y * scale}
+
+
+def click_field(page, x, y):
+    settle(page)
+    page.locator("#field").click(position=on_field(page, x, y))
+
+
+def colour_on_field(page, x, y):
+    settle(page)
+    read = "(canvas, {x, y}) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
+    return tuple(page.locator("#field").evaluate(read, on_field(page, x, y)))
+
+
+def probability(page, behavior, kind):
+    """Of a behavior's state of that kind, in the chosen robot's diagrams."""
+    settle(page)
+    figure = page.locator("figure").filter(has=page.get_by_text(behavior, exact=True))
+    return int(figure.locator(f".{kind} .number").last.text_content() or 0) / 100
