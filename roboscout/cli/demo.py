@@ -31,6 +31,7 @@ def demo(
     from roboscout.service.client import EventSubscriber, FrameSender, read_status
     from roboscout.service.launcher import LaunchedDaemon
     from roboscout.service.playback import paced, parse_speed
+    from roboscout.service.viewer.process import viewer_process
     from roboscout.simulator.match import Match
 
     pace = parse_speed(speed)
@@ -47,6 +48,8 @@ def demo(
             warmed_up = pool.submit(match.warm_up)
             daemon = cleanup.enter_context(LaunchedDaemon("--state-dir", state_dir, *arguments))
             warmed_up.result()
+        address = cleanup.enter_context(viewer_process(daemon.events, *([f"--config={config}"] if config else [])))
+        log.info(f"watch the match at {address}")
         kind = None if json else "recognized"
         subscriber = cleanup.enter_context(EventSubscriber(daemon.events, from_start=True, kind=kind, keys=keys))
         sender = cleanup.enter_context(FrameSender(daemon.frames, lossless=True, keys=keys))

@@ -1,7 +1,9 @@
 """The commands and the examples, as users run them."""
 
 import json
+import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -16,7 +18,8 @@ from roboscout.frames import Frame
 from roboscout.service import playback
 from roboscout.service.client import FrameSender
 from roboscout.service.recordings import McapWriter
-from tests.scenes import executions
+from tests.inputs.league import VISION, decode, film, in_play
+from tests.scenes import ATTACK, executions
 from tests.service.daemon_process import DaemonProcess, take
 from tests.service.ordeals import running, unpaired
 
@@ -63,6 +66,23 @@ def test_record_saves_every_frame_and_stops_on_sigint(cli, scene, tmp_path, ipc)
     assert "exists" in cli("record", "--out", out, "--frames", ipc("f"), status=2).stderr
 
 
+def test_record_takes_the_league_feed_and_names_its_absence(tmp_path):
+    out = tmp_path / "out.mcap"
+    ports = ["--ssl-vision", "127.0.0.1:0", "--ssl-tracker", "off", "--ssl-referee", "off", "--ssl-stream", "b"]
+    packets = in_play(film(ATTACK)[:100])
+    with (
+        running(["-m", "roboscout", "record", "--out", out, *ports], **PIPES) as recorder,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+    ):
+        port = next(found[1] for line in recorder.stderr if (found := re.search(r"ssl='127.0.0.1:(\d+)'", line)))
+        assert "no packets from vision" in recorder.stderr.readline()
+        vision = [(kind, payload) for kind, payload in packets if kind == VISION]
+        for _, payload in vision:
+            udp.sendto(payload, ("127.0.0.1", int(port)))
+    expected = [frame.to_dict() | {"stream": "b"} for frame in decode(vision)]
+    assert len(expected) > 80 and [frame.to_dict() for frame in read_frames(out)] == expected
+
+
 def test_a_lossless_sender_serves_a_plain_subscriber_too(plain, ipc):
     receiver = plain(zmq.SUB, ipc("f"), [b""])
     with FrameSender(ipc("f"), lossless=True, bind=True) as sender:
@@ -91,6 +111,7 @@ def test_the_demo_prints_a_match_and_leaves_nothing_behind(cli, tmp_path, monkey
     events = [json.loads(line) for line in result.stdout.splitlines()]
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
     assert {"go_to_ball", "kick"} <= {event["behavior"] for event in events}
+    assert "watch the match at http://127.0.0.1:" in result.stderr
     assert not unpaired(events) and not list(tmp_path.iterdir())
 
 

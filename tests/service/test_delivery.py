@@ -93,13 +93,9 @@ def test_one_subscriber_reads_streams_that_are_split_over_two_daemons(daemon, sc
         subscriber.wait_until_connected(60)
         daemon.play(scene)
         # A lossless sender also outlasts a restart, and the stream keeps what only its first frame said.
-        other = [replace(frame, stream="other", left_team=None) for frame in scene]
+        other = [replace(frame, stream="other") for frame in scene]
         with second.sender(lossless=True) as sender:
-            sender.send(
-                replace(
-                    other[0], t=-1.0, robots=(), poses=other[0].poses[:0], left_team="blue", keepers={}, playing=True
-                )
-            )
+            sender.send({"t": -1.0, "robots": [], "stream": "other", "field": {"width": 9.01}})
             sender.flush()
             assert second.stop() == 0
             second.start_again()
@@ -107,7 +103,8 @@ def test_one_subscriber_reads_streams_that_are_split_over_two_daemons(daemon, sc
                 sender.send(frame)
             sender.end_stream("other")
         events = take(subscriber, 2 * len(expected))
-        assert second.status().streams["other"]["frames"] == len(other)
+        entry = second.status().streams["other"]
+        assert (entry["frames"], entry["field"]["width"]) == (len(other), 9.01)
     for name in (stream, "other"):
         got = [(event.behavior, event.kind, event.t) for event in events if event.stream == name]
         assert got == [(event.behavior, event.kind, event.t) for event in expected]

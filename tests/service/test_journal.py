@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -9,11 +10,7 @@ from roboscout import Event, InputError
 from roboscout.service.daemon.context import Bookmark, Context
 from roboscout.service.daemon.journal import Journal
 from tests.service.daemon_process import DaemonProcess
-
-
-def event(seq, kind="rejected", execution=None, t=None):
-    robot = {"behavior": "pass", "team": "blue", "id": 3, "start": 0.0, "probability": 1.0}
-    return Event(seq=seq, stream="s", kind=kind, execution=execution or seq, t=t or float(seq), **robot)
+from tests.service.fake_daemon import event
 
 
 def write(journal, events):
@@ -84,6 +81,18 @@ def test_damage_while_running_begins_a_new_file_and_keeps_the_numbers(tmp_path):
         assert stored(journal) == [40_001] and "damaged" in journal.trouble()[0]
     with closing(Journal(tmp_path, 10**6)) as journal:
         assert journal.ledger.seq == 40_001
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"no database" * 100)])
+def test_a_file_that_is_deleted_or_written_over_under_the_daemon_is_noticed(tmp_path, harm):
+    path = filled(tmp_path)
+    with closing(Journal(tmp_path, 10**6)) as journal:
+        harm(path)
+        journal.tend()
+        write(journal, [event(2001)])
+        assert bool(journal.trouble()) == path.exists()
+    with closing(Journal(tmp_path, 10**6)) as journal:
+        assert (stored(journal), journal.ledger.seq) == ([2001], 2001)
 
 
 def test_a_daemon_with_a_damaged_journal_is_unhealthy_but_serves(tmp_path, scene):

@@ -129,6 +129,7 @@ def test_beliefs_carry_what_a_late_viewer_needs_at_a_bounded_rate(daemon, plain,
     assert len(messages) <= 2 + 30 * (time.monotonic() - began)
     last = messages[-1]
     assert (last["frame"], last["status"]["left_team"]) == (scene[-1].to_dict(), "blue")
+    assert last["ball"] == pytest.approx(last["frame"]["ball"], abs=0.1)
     assert len(last["robots"]) == len(scene[-1].robots)
     for name, belief in last["robots"][0]["behaviors"].items():
         assert len(belief) == len(last["diagrams"][name]["states"])

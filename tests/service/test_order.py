@@ -1,41 +1,11 @@
 """The subscriber's logic, against a made-up daemon and a network that drops and delays."""
 
-import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
 from roboscout import Event
 from roboscout.service.client.order import EventOrder, Gap, Position
-from roboscout.service.transport.messages import Heartbeat, Page
-from tests.service.test_journal import event
-
-
-class FakeDaemon:
-    def __init__(self, journal="j"):
-        self.journal, self.events, self.runs, self.first_seq = journal, [], 0, 1
-        self.restart()
-
-    def restart(self, losing=0):
-        del self.events[len(self.events) - losing :]
-        self.runs, self.run_first_seq = self.runs + 1, len(self.events) + 1
-
-    def publish(self, count=1):
-        for _ in range(count):
-            self.events.append(event(len(self.events) + 1, t=float(self.runs)))
-        return self.events[-1].pack()
-
-    def _names(self):
-        return {"v": 1, "journal": self.journal, "run": f"{self.journal}{self.runs}", "seq": len(self.events)}
-
-    def heartbeat(self):
-        rest = {"history": "", "healthy": True, "trouble": [], "refused": {}, "streams": {}}
-        return Heartbeat(
-            **self._names(), uptime_s=5.0, first_seq=self.first_seq, run_first_seq=self.run_first_seq, **rest
-        )
-
-    def page(self, after):
-        events = self.events[max(after, self.first_seq - 1) :][:3]
-        return Page(**self._names(), after=after, events=[msgspec.Raw(one.pack()) for one in events])
+from tests.service.fake_daemon import FakeDaemon
 
 
 def settle(order, daemon, subscribed_for_s=1.0):

@@ -143,7 +143,7 @@ def test_a_full_disk_is_reported_while_events_go_on_and_none_is_lost(tmp_path, c
     assert "Traceback" not in daemon.log
 
 
-def test_a_feed_that_binds_is_followed_through_an_oversize_message(tmp_path, plain):
+def test_a_feed_that_binds_is_followed_through_an_oversize_message_and_absent_feeds_are_named(tmp_path, plain):
     feed, frames = plain(zmq.PUB), crowd(robots=1)
     endpoint = f"tcp://127.0.0.1:{feed.bind_to_random_port('tcp://127.0.0.1')}"
 
@@ -151,10 +151,12 @@ def test_a_feed_that_binds_is_followed_through_an_oversize_message(tmp_path, pla
         feed.send(pack_frame(replace(next(frames), stream=stream)))
         return stream in daemon.status().streams
 
-    with DaemonProcess(tmp_path, "--connect", endpoint, "--config", crowd_config(tmp_path)) as daemon:
+    ssl = ["--ssl-vision", "127.0.0.1:0", "--ssl-tracker", "off", "--ssl-referee", "off"]
+    with DaemonProcess(tmp_path, "--connect", endpoint, *ssl, "--config", crowd_config(tmp_path)) as daemon:
         wait_for(lambda: arrives("before"))
         feed.send(bytes(20 << 20))
         wait_for(lambda: "feed lost" in daemon.log)
         wait_for(lambda: arrives("after"))
         feed.close(0)
-        assert endpoint in wait_for(lambda: daemon.status().trouble)[0]
+        for trouble in (f"not connected to the feed at {endpoint}", "no packets from vision at 127.0.0.1"):
+            wait_for(lambda text=trouble: text in str(daemon.status().trouble) and text in daemon.log)

@@ -4,7 +4,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Self
 
@@ -22,6 +22,7 @@ from roboscout.service.transport.sockets import Sockets
 Names = str | Iterable[str] | None
 
 _WAKE_S = 0.5
+_FIRST_CONTACT_S = 0.5
 
 
 def _warn(daemon: str, gap: Gap) -> None:
@@ -78,6 +79,10 @@ class EventSubscriber:
                 )
                 for i, daemon in enumerate(daemons)
             )
+            # Fixes what "now" means, even for a program that first calls `receive` much later.
+            if start is None:
+                with suppress(ConnectionError):
+                    self.wait_until_connected(_FIRST_CONTACT_S)
             self._cleanup = cleanup.pop_all()
 
     def __enter__(self) -> Self:

@@ -45,11 +45,13 @@ class Beliefs:
         self.due_at = self._not_before if self._waiting else math.inf
 
     def _message(self, frame: Frame, status: dict[str, Any]) -> dict[str, Any]:
+        ball = self._recognizer.stream(frame.stream).world.ball[0]
         return {
             "v": VERSION,
             "stream": frame.stream,
             "t": frame.t,
             "frame": frame.to_dict(),
+            "ball": {"x": float(ball["x"]), "y": float(ball["y"])} if ball["present"] else None,
             "status": status,
             "robots": self._recognizer.beliefs(frame.stream),
             "diagrams": self._recognizer.diagrams(frame.stream),

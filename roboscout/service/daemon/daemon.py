@@ -83,6 +83,8 @@ class Daemon:
         """Until SIGINT or SIGTERM."""
         reactor, pipeline, beliefs = self.reactor, self._pipeline, self._beliefs
         log.info("serving", **self.addresses, state_dir=str(self._settings.state_dir), seq=self._journal.ledger.seq)
+        if self._settings.insecure and not self._settings.keys:
+            log.warning("insecure: whoever can reach an endpoint can read events and inject frames")
         for trouble in self._journal.trouble():
             log.error(trouble)
         while not reactor.stopping:

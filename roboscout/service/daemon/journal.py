@@ -29,7 +29,7 @@ log = structlog.get_logger()
 class Journal:
     """Keeps the newest `keep` events in journal-N.sqlite.
 
-    While writes fail, events wait in memory, where catch-up finds them too. A damaged file is never touched again:
+    While writes fail, events wait in memory, where catch-up finds them too. A damaged file is left alone:
     the journal goes on under the next N, and reports the old file for as long as that exists.
     """
 
@@ -77,6 +77,11 @@ class Journal:
 
     def tend(self) -> None:
         """Call once a second: stores the ledger, prunes, and retries after a failure."""
+        try:
+            if self._file:
+                self._file.verify()
+        except sqlite3.Error as error:
+            self._fail(error)
         checkpoint = encode(self.ledger)
         prune_to = min(self.ledger.seq - self.keep, self.first_seq + _MAX_PRUNED_AT_ONCE)
         if checkpoint == self._saved_checkpoint and prune_to < self.first_seq and not self._failure:
@@ -120,15 +125,13 @@ class Journal:
         except InputError:
             raise
         except (sqlite3.Error, TypeError, *DECODE_ERRORS) as error:
-            if is_damage(error):
-                self._fail(error)
-                self.ledger = Ledger(seq=last_readable_seq(path))
-            elif getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
+            if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
                 raise InputError(f"{path}: another program has the journal open") from None
-            else:
-                self._fail(error)
+            # Whatever the cause, a file whose ledger is unknown must not get a blank one.
+            self._fail(sqlite3.DatabaseError(str(error)))
+            self.ledger = Ledger(seq=last_readable_seq(path))
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: sqlite3.Error) -> None:
         path = self._path(self._number)
         if is_damage(error):
             log.error("journal is damaged; a new one begins beside it", file=str(path), cause=str(error))

@@ -13,6 +13,7 @@ FORMAT_VERSION = 1
 # seq and the event as it was published
 Row = tuple[int, bytes]
 
+_MAGIC = b"SQLite format 3\0"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE events (seq INTEGER PRIMARY KEY, body BLOB NOT NULL);
@@ -23,8 +24,11 @@ COMMIT;
 _INSERTS = ["INSERT INTO events VALUES " + ", ".join(["(?, ?)"] * rows) for rows in range(17)]
 
 
-def is_damage(error: Exception) -> bool:
-    """As opposed to a disk that is full or failing, after which the same file can be used again."""
+def is_damage(error: sqlite3.Error) -> bool:
+    """As opposed to a disk that is full or failing, after which the same file can be used again.
+
+    An error that we raised ourselves has no code, and counts as damage.
+    """
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
@@ -49,6 +53,15 @@ class JournalFile:
         except sqlite3.Error:
             self._db.close()
             raise
+        # Kept open, because closing any descriptor of a file drops SQLite's lock on it.
+        self._raw = path.open("rb", buffering=0)
+
+    def verify(self) -> None:
+        """SQLite works from its cache, and would not notice that the file was deleted or written over."""
+        if os.fstat(self._raw.fileno()).st_nlink == 0:
+            raise sqlite3.DatabaseError("the file was deleted")
+        if os.pread(self._raw.fileno(), len(_MAGIC), 0) != _MAGIC:
+            raise sqlite3.DatabaseError("the file was written over")
 
     def append(self, rows: Collection[Row]) -> None:
         """All of the rows or none. A single statement commits by itself, in two thirds of a transaction's time."""
@@ -76,7 +89,8 @@ class JournalFile:
         return self._db.execute("SELECT seq, body FROM events WHERE seq > ? ORDER BY seq LIMIT ?", (seq, limit))
 
     def close(self) -> None:
-        self._db.close()
+        with self._raw:
+            self._db.close()
 
 
 def last_readable_seq(path: Path) -> int:
