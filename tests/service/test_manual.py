@@ -20,7 +20,7 @@ EXAMPLES = blocks(page("subscribing.md"), "python") + blocks(page("wire-format.m
 OUTPUTS = [r"\w+ \d+ passes to \w+\n", r"\{.*'behavior': 'pass'.*\}\n", "", r"1 re\w+ \w+\n(\d+ \w+ \w+\n)+"]
 
 
-@pytest.mark.parametrize(("source", "output"), zip(EXAMPLES, OUTPUTS, strict=True), ids=range(len(OUTPUTS)))
+@pytest.mark.parametrize(("source", "output"), list(zip(EXAMPLES, OUTPUTS, strict=True)), ids=range(len(OUTPUTS)))
 def test_a_python_example_runs(daemon, scene, source, output):
     ours = {endpoints.FRAMES: daemon.frames, endpoints.EVENTS: daemon.events, endpoints.HISTORY: daemon.history}
     source = re.sub(r"tcp://[\d.:]+", lambda found: ours[found[0]], source)
