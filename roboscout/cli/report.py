@@ -3,8 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from roboscout.cli.batches import Positions, make_job
+from roboscout.cli.batches import make_job
 from roboscout.cli.options import Behaviors, Config, Fitted, Profile
+from roboscout.cli.service_options import Positions
 
 
 def report(
@@ -15,7 +16,7 @@ def report(
     profile: Profile = None,
     behaviors: Behaviors = None,
     fitted: Fitted = None,
-    positions: Positions = "auto",
+    positions: Positions = None,
 ) -> None:
     """Write a match report: one HTML file with playback, passes, shots and marking, which opens offline."""
     import structlog

@@ -191,7 +191,7 @@ def test_streams_are_apart(page, tmp_path):
 
     show(page, report_of(tmp_path, frames, stream="other"))
     expect_time(page, 1.7e9)
-    with pytest.raises(InputError, match='no stream "othre". Did you mean "other"'):
+    with pytest.raises(InputError, match=r'no stream "othre"\. Did you mean "other"'):
         report_of(tmp_path, frames, stream="othre")
 
 
