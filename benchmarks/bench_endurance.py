@@ -47,7 +47,9 @@ def malformed(folder: Path) -> Iterator[Row]:
 
 def day(folder: Path) -> Iterator[Row]:
     match = list(read_frames(REAL_MATCH)) if REAL_MATCH.exists() else simulated(300)[::6]
-    with DaemonProcess(folder) as daemon:
+    # An hour passes in seconds here. With the usual 5 s of silence, dozens of finished games would count as live.
+    (config := folder / "settings.yaml").write_text("silent_after_s: 0.3")
+    with DaemonProcess(folder, "--config", config) as daemon:
         first, *later = ordeals.tournament(daemon, match, hours=24)
         events = daemon.status().seq
     growth = max(later) / first - 1

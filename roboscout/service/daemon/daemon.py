@@ -1,6 +1,5 @@
 """Wires the daemon's parts together, and runs its loop."""
 
-import gc
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -12,6 +11,7 @@ import structlog
 from roboscout.behaviors.recognizer import Recognizer
 from roboscout.config.settings import START_ONLY, Settings
 from roboscout.errors import InputError
+from roboscout.service.daemon import memory
 from roboscout.service.daemon.beliefs import Beliefs
 from roboscout.service.daemon.catch_up import Answers, CatchUp
 from roboscout.service.daemon.journal import Journal
@@ -43,6 +43,7 @@ class Daemon:
         self._settings = settings = read_settings()
         self._run = os.urandom(8).hex()
         self._reload_failure: str | None = None
+        self._ended_before = 0
 
         sockets = cleanup.enter_context(Sockets(settings.keys, settings.insecure))
         sockets.act_as_daemon(Refusals().add_stranger)
@@ -53,8 +54,7 @@ class Daemon:
         self._journal = cleanup.enter_context(closing(Journal(settings.state_dir, settings.journal_events)))
         # Sockets open last: whoever can reach the daemon finds it ready.
         self._recognizer.warm_up()
-        gc.collect()
-        gc.freeze()
+        memory.settle()
 
         self.reactor = cleanup.enter_context(Reactor())
         self._began_at, self._run_first_seq = monotonic(), self._journal.ledger.seq + 1
@@ -115,6 +115,9 @@ class Daemon:
             heartbeat = self._send_heartbeat()
             self._journal.ledger.bookmarks = self._streams.bookmarks(heartbeat.streams)
             self._journal.tend()
+            if self._streams.ended != self._ended_before:
+                self._ended_before = self._streams.ended
+                memory.give_back()
             if self._metrics:
                 self._metrics.refresh(heartbeat, self._streams)
 

@@ -31,7 +31,7 @@ class Streams:
     def __init__(self, recognizer: Recognizer, bookmarks: dict[str, Bookmark]) -> None:
         self.recognizer = recognizer
         self.live: dict[str, _Record] = {}
-        self.frames = self.shed = 0
+        self.frames = self.shed = self.ended = 0
         self.ended_counts = dict.fromkeys(("late", "future", "restarts", "rejected_instances"), 0)
         self._silent: dict[str, _Record] = {}
         self._paused = dict(bookmarks)
@@ -79,6 +79,7 @@ class Streams:
             if record := self.live.pop(name, None):
                 record.last_status = status[name] | {"robots": 0, "live_instances": 0}
                 self._silent[name] = record
+                self.ended += 1
                 if reason != "ended":
                     self._paused[name] = Bookmark(status[name]["t"], record.context)
                 for key in self.ended_counts:
