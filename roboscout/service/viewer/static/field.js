@@ -1,7 +1,7 @@
 // The field at the player's moment: robots, ball, trails, and what each robot is doing.
 
 import { byId, font, freshCanvas, setText } from "./dom.js";
-import { drawDot, drawLink, drawRing, drawRobot, drawTrail } from "./figures.js";
+import { drawCallout, drawDot, drawLink, drawRing, drawRobot, drawTrail } from "./figures.js";
 import { wasRecognized } from "./match.js";
 import { clamp } from "./numbers.js";
 import { drawMark } from "./palette.js";
@@ -42,7 +42,7 @@ export class FieldView {
 
     // Where true size is too small to hold a number, robots are drawn larger.
     const sizes = pitchSizes(scene.field);
-    const radius = Math.max(sizes.robot * view.scale, clamp(width / 72, 6.5, 11));
+    const radius = Math.max(sizes.robot * view.scale, clamp((scene.field.length * view.scale) / 64, 7, 11));
     const opacity = (robot) => (moment.stale ? 0.4 : 1) * (!robot || player.showsTeam(robot.team) ? 1 : 0.4);
     const trail = (robot) => player.match.trail(moment, robot, TRAIL_S).map(view.at);
     for (const [robot, pose] of moment.robots) {
@@ -51,7 +51,8 @@ export class FieldView {
     }
     if (moment.ball) drawTrail(pen, trail(null), "#ffffff", 3, 0.85 * opacity(null));
     for (const entry of [...current.values()].flat()) this.#drawTarget(pen, entry, radius);
-    for (const [robot, { at }] of this.#spots) {
+    const chosenLast = [...this.#spots].sort(([a], [b]) => (a === player.robot) - (b === player.robot));
+    for (const [robot, { at }] of chosenLast) {
       pen.globalAlpha = opacity(robot);
       if (robot === player.robot) drawRing(pen, at, radius + 5, "#ffffff", 2);
       drawRobot(pen, robot, at, radius, moment.robots.get(robot).heading);
@@ -96,7 +97,7 @@ export class FieldView {
         ({ behavior, outcome }) => behavior.name + (outcome === "recognized" ? "" : ` · ${outcome}`),
       );
       const textWidth = Math.min(Math.max(...texts.map((text) => pen.measureText(text).width)), LONGEST_LABEL);
-      const places = placesAround(at, radius + 7, textWidth + 25, ROW * entries.length + 2);
+      const places = placesAround(at, radius + 9, textWidth + 25, ROW * entries.length + 2);
       const costs = places.map(
         (place, side) =>
           taken.reduce((sum, other) => sum + overlap(place, other), 0) -
@@ -108,10 +109,7 @@ export class FieldView {
       this.#labelSides.set(robot, side);
       taken.push(places[side]);
 
-      pen.fillStyle = "rgb(8 16 14 / 0.78)";
-      pen.beginPath();
-      pen.roundRect(...places[side], 5);
-      pen.fill();
+      drawCallout(pen, places[side], at, radius, robot.team.trail ?? robot.team.fill);
       entries.forEach((entry, row) => {
         const middle = y + 1 + ROW * (row + 0.5);
         drawMark(pen, entry.behavior, x + 10, middle, 4.2, !wasRecognized(entry));

@@ -1,6 +1,7 @@
 // Robots, lines and labels on a field, in pixels.
 
 import { font } from "./dom.js";
+import { clamp } from "./numbers.js";
 
 // A robot's flat front, as an angle to each side of its heading.
 const MOUTH = 0.55;
@@ -62,6 +63,27 @@ export function drawLink(pen, [x0, y0], [x1, y1], { colour, width, gap, dashed =
   pen.lineTo(length - gap - head, aside + 0.45 * head);
   pen.lineTo(length - gap - head, aside - 0.45 * head);
   pen.fill();
+  pen.restore();
+}
+
+/** A dark box, tied by a line to the robot that it speaks of. */
+export function drawCallout(pen, [left, top, width, height], [x, y], radius, colour) {
+  const tie = [clamp(x, left + 2, left + width - 2), clamp(y, top + 2, top + height - 2)];
+  const share = radius / Math.hypot(tie[0] - x, tie[1] - y);
+  pen.save();
+  pen.strokeStyle = colour;
+  pen.lineWidth = 1.25;
+  pen.beginPath();
+  pen.moveTo(x + share * (tie[0] - x), y + share * (tie[1] - y));
+  pen.lineTo(...tie);
+  pen.stroke();
+  pen.beginPath();
+  pen.roundRect(left, top, width, height, 5);
+  pen.fillStyle = "rgb(9 20 16 / 0.88)";
+  pen.fill();
+  pen.globalAlpha *= 0.45;
+  pen.lineWidth = 1;
+  pen.stroke();
   pen.restore();
 }
 

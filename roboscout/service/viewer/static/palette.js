@@ -26,6 +26,11 @@ const SHAPES = [
   "M0 1L1-.85H-1z",
   "M-.36-1h.72v.64h.64v.72h-.64v.64h-.72v-.64h-.64v-.72h.64z",
   "M1 0L-.85 1V-1z",
+  "M-1-.55L-.55-1L0-.45L.55-1L1-.55L.45 0L1 .55L.55 1L0 .45L-.55 1L-1 .55L-.45 0z",
+  "M-.9-.95h1.8L.2 0l.7 .95h-1.8L-.2 0z",
+  "M-.9-1h.9l1 1l-1 1h-.9l.9-1z",
+  "M-1.05-.55a1.05 1.25 0 0 0 2.1 0z",
+  "M0-1.05L.29-.30L1.09-.26L.48 .25L.68 1.03L0 .60L-.68 1.03L-.48 .25L-1.09-.26L-.29-.30z",
 ];
 
 /** A team that is named after a colour gets it. */
@@ -35,10 +40,11 @@ export function teamColours(name, taken) {
   return free.includes(own) ? own : (free[0] ?? { fill: `hsl(${taken.length * 137} 55% 75%)`, ink: "#1b1b1b" });
 }
 
-/** Twelve colours and seven shapes give 84 different marks. */
+/** The first twelve differ in both shape and colour; later ones pair them anew. */
 export function behaviorMark(index) {
   const outline = SHAPES[index % SHAPES.length];
-  return { colour: BEHAVIOR_COLOURS[index % BEHAVIOR_COLOURS.length], outline, path: new Path2D(outline) };
+  const colour = BEHAVIOR_COLOURS[(index + 5 * Math.floor(index / SHAPES.length)) % BEHAVIOR_COLOURS.length];
+  return { colour, outline, path: new Path2D(outline) };
 }
 
 export function drawMark(pen, behavior, x, y, radius, hollow = false) {

@@ -17,7 +17,7 @@ export function table(headings, rows) {
   const head = html(
     "tr",
     {},
-    headings.map((heading) => html("th", { scope: "col" }, heading)),
+    headings.map((heading) => (heading ? html("th", { scope: "col" }, heading) : html("td", {}))),
   );
   return html("div", { class: "sheet" }, html("table", {}, html("thead", {}, head), html("tbody", {}, rows.map(row))));
 }

@@ -1,7 +1,7 @@
 // A lane for each robot. A mark stands at each signal, on a bar from the behavior's start to its end.
 
 import { clockText } from "./clock.js";
-import { byId, font, freshCanvas } from "./dom.js";
+import { byId, changeWatcher, font, freshCanvas } from "./dom.js";
 import { entryText } from "./event_list.js";
 import { isBreak, wasRecognized } from "./match.js";
 import { clamp, countUntil } from "./numbers.js";
@@ -17,6 +17,7 @@ export class TimelineView {
   #fromT = -Infinity;
   #dragging = false;
   #layout = null;
+  #robotChanged = changeWatcher();
 
   constructor(player) {
     this.player = player;
@@ -49,6 +50,11 @@ export class TimelineView {
     const perSecond = Math.max(width - GUTTER - RIGHT, 1) / spanS;
     const x = (t) => GUTTER + (t - this.#fromT) * perSecond;
     const layout = (this.#layout = { robots, lane, perSecond, x, width, height, marks: [] });
+
+    if (this.#robotChanged(player.robot) && robots.includes(player.robot)) {
+      const [box, top] = [byId("lanes"), AXIS + lane * robots.indexOf(player.robot)];
+      box.scrollTop = clamp(box.scrollTop, top + 2 * lane - box.clientHeight, top - AXIS);
+    }
 
     pen.fillStyle = ink;
     this.#drawLanes(pen, layout, accent);
