@@ -34,6 +34,7 @@ _TARGETS = record(ints=" ".join(TARGETS))
 
 _LONG_AGO_S = 99.0
 _FAR = 1e3
+_KEEPER_MEMORY_S = 5.0
 # The ball's path is searched at these steps for the place where a robot can meet it.
 _PATH_STEP_S = 0.1
 _PATH_STEPS = 40
@@ -58,7 +59,7 @@ def compute_features(
     world, ball = state[0], balls[0]
     if not (world.playing or in_stoppages):
         for slot in range(world.slots):
-            robots[slot].approach, robots[slot].opponent = 0.0, NOBODY
+            robots[slot].approach, robots[slot].home_m, robots[slot].opponent = 0.0, 0.0, NOBODY
         return False
     for slot in range(world.slots):
         robot, row = robots[slot], rows[slot]
@@ -96,6 +97,9 @@ def _own(world: Record, robot: Record, row: Record) -> None:
     row.field_x, row.field_y = robot.x * robot.attack, robot.y * robot.attack
     _towards(robot, row.speed, goal_x, 0.0, row.goal)
     _towards(robot, row.speed, -goal_x, 0.0, row.own_goal)
+    # Averaged, so that a defender who passes behind its keeper does not become the keeper.
+    blend = 1.0 if world.fresh or robot.home_m == 0 else world.dt / _KEEPER_MEMORY_S
+    robot.home_m += blend * (row.own_goal.distance - robot.home_m)
 
 
 @inline_kernel
@@ -172,6 +176,7 @@ def _play(world: Record, ball: Record, robots: Records, slot: int, row: Record) 
     row.ball_kicked = ball.kicked
     row.ball_free_time = min(world.t - ball.touched_t, _LONG_AGO_S)
     row.carried = norm(robot.x - ball.taken_x, robot.y - ball.taken_y) if mine else 0.0
+    row.possession_time = world.t - ball.taken_t if mine else 0.0
     row.since_touch = min(world.t - robot.touched_t, _LONG_AGO_S)
     row.since_kick = min(world.t - robot.kicked_t, _LONG_AGO_S)
     if row.since_kick < _LONG_AGO_S:
@@ -199,7 +204,7 @@ def _among_others(world: Record, ball: Record, robots: Records, slot: int, rows:
             if theirs.receive_cost < receive_cost:
                 receiver, receive_cost = index, theirs.receive_cost
             our_ball_m, our_meeting_s = min(our_ball_m, theirs.ball.distance), min(our_meeting_s, theirs.meeting_time)
-            our_cover_s, our_home_m = min(our_cover_s, theirs.cover_time), min(our_home_m, theirs.own_goal.distance)
+            our_cover_s, our_home_m = min(our_cover_s, theirs.cover_time), min(our_home_m, other.home_m)
             keeper_named |= other.named_keeper and theirs.own_goal.distance < 0.15 * world.field_length_m
         else:
             if apart_m2 < opponent_m2:
@@ -214,7 +219,7 @@ def _among_others(world: Record, ball: Record, robots: Records, slot: int, rows:
     row.cover_lead = our_cover_s - row.cover_time
     # A feed may name a keeper wrongly, so the name counts only while that robot is near its goal.
     at_home = row.own_goal.distance < 0.15 * world.field_length_m
-    row.is_keeper = at_home and (robot.named_keeper or (not keeper_named and row.own_goal.distance < our_home_m))
+    row.is_keeper = at_home and (robot.named_keeper or (not keeper_named and robot.home_m < our_home_m))
     # NOBODY's row is all NaN.
     row.receiver_distance, row.receiver_miss = rows[receiver].ball.distance, rows[receiver].ball_path_distance
     row.receiver_angle = rows[receiver].ball_incoming / (row.ball_speed + 1e-9)

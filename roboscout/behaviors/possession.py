@@ -66,7 +66,7 @@ def _credit(ball: Record, robots: Records, slot: int, t: float, vx: float, vy: f
     robot = robots[slot]
     if ball.toucher != slot:
         ball.previous, ball.toucher, ball.taken_x, ball.taken_y = ball.toucher, slot, robot.x, robot.y
-        ball.turn += 1
+        ball.taken_t, ball.turn = t, ball.turn + 1
     ball.touched_t = robot.touched_t = t
     ball.touch_vx, ball.touch_vy, ball.touch_face_x, ball.touch_face_y = vx, vy, robot.face_x, robot.face_y
     ball.kicked = False

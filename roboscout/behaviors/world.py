@@ -43,14 +43,14 @@ _MOTION = "x y vx vy seen_t seen_x seen_y seen_vx seen_vy var_x cov_xv var_v"
 
 ROBOT = record(
     floats=f"{_MOTION} raw_x raw_y heading face_x face_y trust_s attack left_vote"
-    " touched_t kicked_t kick_speed kick_x kick_y opponent_t approach",
+    " touched_t kicked_t kick_speed kick_x kick_y opponent_t approach home_m",
     ints="team kick_turn opponent",
     # `seen`: in this very frame, at raw_x, raw_y. `present`: tracked, and no ghost.
     flags="seen present named_keeper",
 )
 
 BALL = record(
-    floats=f"{_MOTION} raw_x raw_y touched_t taken_x taken_y held_t held_dx held_dy"
+    floats=f"{_MOTION} raw_x raw_y touched_t taken_t taken_x taken_y held_t held_dx held_dy"
     " touch_vx touch_vy touch_face_x touch_face_y"
     " stray_since stray_t0 stray_t stray_x stray_y sum_t sum_tt sum_x sum_y sum_tx sum_ty",
     # `turn` counts how often the ball has changed hands.

@@ -59,6 +59,7 @@ PLAIN_FEATURES = {
     "ball_kicked": Feature("flag", "the last touch, by anyone, was a kick"),
     "ball_free_time": Feature("s", "time since anyone played the ball"),
     "carried": Feature("m", "how far it has come since it took the ball; 0 once another plays it"),
+    "possession_time": Feature("s", "time since it took the ball; 0 once another plays it"),
     "since_touch": Feature("s", "time since it last played the ball"),
     "since_kick": Feature("s", "time since it last kicked"),
     "kick_speed": Feature("m/s", "the speed of its last kick"),

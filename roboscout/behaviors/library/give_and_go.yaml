@@ -26,4 +26,5 @@ states:
       players_since_kick: {above: 0.5}
       run_since_kick: {above: 0.7}
       ball_distance: {below: 0.3}
+      possession_time: {below: 0.4}
       teammate_distance: {above: 0.5}

@@ -27,4 +27,4 @@ states:
     lasts_s: 0.2
     when:
       last_touch: true
-      since_touch: {below: 0.3}
+      possession_time: {below: 0.4}
