@@ -1,3 +1,4 @@
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -34,6 +35,8 @@ def demo(
     from roboscout.service.viewer.process import viewer_process
     from roboscout.simulator.match import Match
 
+    # Either signal then stops the daemon and the viewer, and removes the state folder.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     pace = parse_speed(speed)
     keys = load_settings(config, profile=profile, behaviors=behaviors).keys
     match = Match(seed, players, policies)

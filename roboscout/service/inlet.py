@@ -60,9 +60,9 @@ class Inlet:
         for feed in self._feeds:
             self._connect(feed)
 
-    def confirm(self, token: bytes, count: bytes) -> None:
-        """Tells a lossless sender that its first `count` messages are dealt with."""
-        receipt = b"%s%s/%s" % (RECEIPT_PREFIX, token, count)
+    def tell(self, token: bytes, note: bytes) -> None:
+        """Tells a lossless sender how many of its messages are dealt with, or were refused."""
+        receipt = b"%s%s/%s" % (RECEIPT_PREFIX, token, note)
         for socket in self._open.values():
             socket.subscribe(receipt)
             socket.unsubscribe(receipt)

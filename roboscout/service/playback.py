@@ -41,7 +41,10 @@ def paced(frames: Iterable[Frame], speed: float) -> Iterator[Frame]:
 
 
 def play(frames: Iterable[Frame], sender: FrameSender, speed: float) -> int:
-    """Sends every frame, ends the streams as the end of a recording does, and returns the number of frames."""
+    """Sends every frame, ends the streams as the end of a recording does, and returns the number of frames.
+
+    InputError at the end if the daemon refused any.
+    """
     streams: dict[str, None] = {}
     count = 0
     for count, frame in enumerate(paced(frames, speed), 1):  # noqa: B007
@@ -50,4 +53,7 @@ def play(frames: Iterable[Frame], sender: FrameSender, speed: float) -> int:
     for stream in streams:
         sender.end_stream(stream)
     sender.flush()
+    if sender.refused:
+        causes = ", ".join(sender.refused)
+        raise InputError(f"the daemon refused {sender.refused.total()} of {count} frames ({causes}); its log says more")
     return count

@@ -64,7 +64,7 @@ class Recorder:
         if not note:
             self.take_live(body)
         elif note != END_OF_STREAM:
-            self._inlet.confirm(token, note)
+            self._inlet.tell(token, note)
 
     def take_frames(self, frames: list[Frame]) -> None:
         for frame in frames:

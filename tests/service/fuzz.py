@@ -8,8 +8,12 @@ from pathlib import Path
 import atheris
 import structlog
 
-# numba cannot compile instrumented bytecode, so the kernels' modules stay as they are.
-with atheris.instrument_imports(include=["roboscout", "yaml"], exclude=["roboscout.behaviors"]):
+_BEHAVIORS = Path(__file__).parents[2] / "roboscout" / "behaviors"
+# numba cannot compile instrumented bytecode.
+_KERNELS = [
+    f"roboscout.behaviors.{path.stem}" for path in _BEHAVIORS.glob("*.py") if "roboscout.kernel" in path.read_text()
+]
+with atheris.instrument_imports(include=["roboscout", "yaml"], exclude=_KERNELS):
     from tests.service.fuzz_targets import TARGETS
 
 if __name__ == "__main__":

@@ -96,6 +96,11 @@ def test_a_missing_daemon_is_reported(cli, recording, ipc):
     assert "no answer" in cli("health", "--history", ipc("h"), "--timeout", 0.1, status=1).stderr
 
 
+def test_replay_fails_when_the_daemon_refuses_its_frames(cli, daemon, recording):
+    result = cli("replay", recording, "--frames", daemon.frames, "--speed", "max", "--profile", "chess", status=2)
+    assert "refused 140 of 140 frames (unknown_profile)" in result.stderr
+
+
 def test_playback_keeps_time_through_late_frames_gaps_and_other_epochs(monkeypatch):
     clock = [0.0]
     monkeypatch.setattr(time, "monotonic", lambda: clock[0])

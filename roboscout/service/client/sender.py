@@ -1,8 +1,9 @@
 """Sends frames: at once and best effort for a camera, or without loss for a recording."""
 
 import os
+import re
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +12,7 @@ import zmq
 
 from roboscout.config import endpoints
 from roboscout.frames import Frame, pack_frame
-from roboscout.service.transport.messages import END_OF_STREAM, PACED_PREFIX, RECEIPT_PREFIX
+from roboscout.service.transport.messages import END_OF_STREAM, PACED_PREFIX, RECEIPT_PREFIX, REFUSED
 from roboscout.service.transport.sockets import Sockets, is_readable
 
 WINDOW = 128
@@ -24,7 +25,8 @@ class FrameSender:
     """By default `send` never waits, and frames are dropped while no daemon listens.
 
     With `lossless`, the daemon acknowledges what it has recognized and sheds none of it. `send` and `close` then wait
-    for the daemon, and raise ConnectionError after `patience_s` without progress.
+    for the daemon, and raise ConnectionError after `patience_s` without progress. `refused` counts, by cause, the
+    frames that it would not take.
     With `bind`, the daemon connects to this sender (`serve --connect`).
     """
 
@@ -39,6 +41,7 @@ class FrameSender:
         patience_s: float = 30.0,
     ) -> None:
         self.endpoint = endpoint
+        self.refused: Counter[str] = Counter()
         self._lossless, self._patience_s = lossless, patience_s
         token = os.urandom(8).hex().encode() + b"/"
         self._header, self._receipt = PACED_PREFIX + token, b"\x01" + RECEIPT_PREFIX + token
@@ -155,10 +158,8 @@ class FrameSender:
     def _read_subscriptions(self) -> None:
         while is_readable(self._socket):
             message = self._socket.recv()
-            if message.startswith(self._receipt) and (count := message[len(self._receipt) :]).isdigit():
-                while self._unconfirmed and self._confirmed < int(count):
-                    self._unconfirmed.popleft()
-                    self._confirmed += 1
+            if message.startswith(self._receipt):
+                self._take_receipt(message[len(self._receipt) :])
             elif message in (b"\x00", b"\x01"):
                 self._subscribed = message == b"\x01"
             elif message == b"\x01" + PACED_PREFIX:
@@ -166,6 +167,14 @@ class FrameSender:
                 # A daemon that has just come back lacks what the last one did not confirm.
                 for header, body in self._unconfirmed:
                     self._send_pair(header, body)
+
+    def _take_receipt(self, note: bytes) -> None:
+        if note.isdigit():
+            while self._unconfirmed and self._confirmed < int(note):
+                self._unconfirmed.popleft()
+                self._confirmed += 1
+        elif refusal := re.fullmatch(REFUSED + rb"(\d+)/(\w+)", note):
+            self.refused[refusal[2].decode()] += int(refusal[1])
 
     def _gave_up(self) -> ConnectionError:
         return ConnectionError(

@@ -97,7 +97,7 @@ class Daemon:
                 beliefs.publish()
             wake_at = self._sent_at + _GREETING_GAP_S if self._publisher.heartbeat_wanted else self._ticked_at + _TICK_S
             reactor.turn(0 if pipeline.backlog.lanes else min(wake_at, beliefs.due_at) - now)
-            pipeline.work(self._inlet.confirm)
+            pipeline.work(self._inlet.tell)
         self._finish()
 
     def _tick(self, now: float) -> None:
@@ -163,7 +163,7 @@ class Daemon:
 
     def _finish(self) -> None:
         while self._pipeline.backlog.lanes:
-            self._pipeline.work(self._inlet.confirm)
+            self._pipeline.work(self._inlet.tell)
         self._pipeline.emit(self._streams.end(list(self._streams.live), "paused"))
         self._journal.ledger.bookmarks = self._streams.bookmarks(self._send_heartbeat().streams)
         log.info("stopped", seq=self._journal.ledger.seq)

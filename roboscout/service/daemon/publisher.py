@@ -1,6 +1,7 @@
 """The events socket. It is an XPUB, which is a PUB that also tells who subscribes."""
 
 import zmq
+import zmq.backend
 
 from roboscout.service.reactor import Reactor
 from roboscout.service.transport.messages import BELIEF_PREFIX, HEARTBEAT_TOPIC
@@ -9,6 +10,8 @@ from roboscout.service.transport.sockets import Sockets, is_readable
 _MAX_SUBSCRIPTION_BYTES = 4096
 _BATCH = 256
 _SNDMORE = int(zmq.SNDMORE)
+# pyzmq's own method wraps this one in Python, for options that we do not use.
+_send = zmq.backend.Socket.send
 
 
 class Publisher:
@@ -24,8 +27,8 @@ class Publisher:
         reactor.watch(self._descriptor, self._read_subscriptions)
 
     def send(self, topic: bytes, body: bytes) -> None:
-        self._socket.send(topic, _SNDMORE)
-        self._socket.send(body)
+        _send(self._socket, topic, _SNDMORE)
+        _send(self._socket, body)
         self._reactor.revisit(self._descriptor)
 
     def _read_subscriptions(self) -> bool:

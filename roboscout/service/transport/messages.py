@@ -14,6 +14,7 @@ BELIEF_PREFIX = b"belief/"
 PACED_PREFIX = b"roboscout/paced/"
 RECEIPT_PREFIX = b"roboscout/done/"
 END_OF_STREAM = b"end"
+REFUSED = b"refused/"
 
 MAX_PAGE_EVENTS = 500
 
