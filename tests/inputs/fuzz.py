@@ -10,7 +10,7 @@ import atheris
 _READERS = ("csv_frames", "jsonl", "match_folder", "mcap_file", "sim2d", "ssl_log")
 
 # numba cannot compile instrumented bytecode.
-_KERNELS = [f"roboscout.service.ssl.{name}" for name in ("tracks", "balls", "fusion")]
+_KERNELS = [f"roboscout.service.ssl.{name}" for name in ("sightings", "tracks", "balls", "fusion")]
 with atheris.instrument_imports(include=["roboscout.service", "mcap"], exclude=_KERNELS):
     for module in _READERS:
         import_module(f"roboscout.service.recordings.{module}")

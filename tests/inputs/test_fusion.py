@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.inputs.league import Picture, decode, film, in_play, together
+from roboscout.errors import FrameError
+from roboscout.service.ssl.sightings import MAX_SIGHTINGS
+from tests.inputs.league import VISION, Picture, decode, double, film, in_play, part, real, together, whole
 from tests.scenes import Scene
 
 ROBOT_SPEED, BALL_SPEED = 1.5, 3.0
@@ -55,6 +57,19 @@ def test_unusable_sightings_are_left_out():
     ]
     [frame] = decode([Picture(0, 0, 0.0, robots, [(math.inf, 0, 1), (2, 2, math.nan)]).packet()])
     assert frame.robots == (("yellow", 0),) and math.isnan(frame.poses[0, 2]) and frame.ball == (2, 2)
+
+
+def test_fields_of_a_later_protocol_are_passed_over():
+    news = part(9, b"\x2a\xff") + whole(300, 2**60) + double(10, 1.0) + whole(3, 5)
+    robot = part(7, news, real(4, 2000), real(3, 1000), whole(2, 4), real(3, 1500))
+    [frame] = decode([(VISION, part(1, robot, part(40, robot), double(2, 1.0), part(5, real(3, 7), news, real(4, 0))))])
+    assert (frame.robots, frame.poses[0, :2].tolist(), frame.ball) == ((("blue", 4),), [1.5, 2.0], (0.007, 0.0))
+
+
+def test_a_crowded_packet_is_refused():
+    assert decode([Picture(0, 0, 0.0, balls=[(1, 1, 1)] * MAX_SIGHTINGS).packet()])[0].ball == (1, 1)
+    with pytest.raises(FrameError, match=f"more than {MAX_SIGHTINGS}"):
+        decode([Picture(0, 0, 0.0, balls=[(1, 1, 1)] * (MAX_SIGHTINGS + 1)).packet()])
 
 
 def test_a_robot_and_a_ball_that_were_moved_by_hand_are_followed():

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from roboscout.kernel import inline_kernel, kernel
-from roboscout.service.ssl.tracks import NEVER, begin, in_view, length, miss, observe
+from roboscout.service.ssl.tracks import MAX_METRES, NEVER, begin, in_view, length, miss, observe
 
 BALL_TRACKS = 12
 MAX_BALLS_IN_PACKET = 32
@@ -23,10 +23,10 @@ _APPROACH_S = 1.0
 
 
 @kernel
-def follow_balls(balls: Any, robots: Any, cameras: Any, state: Any, seen: Any, count: int, camera: int) -> None:
-    """seen: confidence, x and y of each of `count` sightings. Sightings and tracks pair off, the closest first."""
+def follow_balls(balls: Any, robots: Any, cameras: Any, state: Any, seen: Any, camera: int) -> None:
+    """Sightings and tracks pair off, the closest first."""
     t = cameras[camera].t
-    count = min(count, MAX_BALLS_IN_PACKET)
+    count = min(len(seen), MAX_BALLS_IN_PACKET)
     used = 0
     while True:
         closest, best_ball, best_sighting = math.inf, 0, 0
@@ -37,7 +37,7 @@ def follow_balls(balls: Any, robots: Any, cameras: Any, state: Any, seen: Any, c
             chosen = index == state.ball
             gate = min(_GATE_M + _MAX_SPEED * abs(t - ball.t), _MAX_GATE_M if chosen else _MAX_GHOST_GATE_M)
             for sighting in range(count):
-                x, y = seen[3 * sighting + 1], seen[3 * sighting + 2]
+                x, y = seen[sighting].x, seen[sighting].y
                 off = miss(ball, camera, t, x, y)
                 # A flash that nobody trusts must not steal the sightings of the ball in play.
                 cost = off if chosen or ball.sightings >= _CONFIRMED else off + _MAX_GATE_M
@@ -46,10 +46,10 @@ def follow_balls(balls: Any, robots: Any, cameras: Any, state: Any, seen: Any, c
         if closest == math.inf:
             break
         used |= 1 << best_sighting
-        _continue(balls[best_ball], robots, cameras, camera, seen, 3 * best_sighting)
+        _continue(balls[best_ball], robots, cameras, camera, seen[best_sighting])
     for sighting in range(count):
         if not used >> sighting & 1:
-            _start(balls, robots, state, camera, t, seen, 3 * sighting)
+            _start(balls, robots, state, camera, t, seen[sighting])
     _choose(balls, robots, cameras, state, t)
 
 
@@ -69,8 +69,8 @@ def _robot_distance(robots: Any, t: float, x: float, y: float, ahead_s: float) -
 
 
 @inline_kernel
-def _continue(ball: Any, robots: Any, cameras: Any, camera: int, seen: Any, at: int) -> None:
-    t, x, y = cameras[camera].t, seen[at + 1], seen[at + 2]
+def _continue(ball: Any, robots: Any, cameras: Any, camera: int, sighting: Any) -> None:
+    t, x, y = cameras[camera].t, sighting.x, sighting.y
     dt, step, off = t - ball.t, length(x - ball.x, y - ball.y), miss(ball, camera, t, x, y)
     robot_distance = _robot_distance(robots, t, x, y, 0.0)
     # Only a ball in flight can be above a robot; anything else there is the robot's own marker.
@@ -79,7 +79,7 @@ def _continue(ball: Any, robots: Any, cameras: Any, camera: int, seen: Any, at: 
     if observe(ball, cameras, camera, t, x, y, _SMOOTHING_S):
         # A ghost blinks, so frames without a sighting count against it.
         steadiness = min(1.0, 1.3 * cameras[camera].period / dt)
-        ball.confidence += 0.2 * (steadiness * _confidence(seen[at]) - ball.confidence)
+        ball.confidence += 0.2 * (steadiness * _confidence(sighting.confidence) - ball.confidence)
         ball.robot_distance = robot_distance
         ball.travel *= math.exp(-dt / _TRAVEL_MEMORY_S)
         # Noise and flicker do not keep to a course.
@@ -88,10 +88,10 @@ def _continue(ball: Any, robots: Any, cameras: Any, camera: int, seen: Any, at: 
 
 
 @inline_kernel
-def _start(balls: Any, robots: Any, state: Any, camera: int, t: float, seen: Any, at: int) -> None:
-    x, y = seen[at + 1], seen[at + 2]
+def _start(balls: Any, robots: Any, state: Any, camera: int, t: float, sighting: Any) -> None:
+    x, y = sighting.x, sighting.y
     robot_distance = _robot_distance(robots, t, x, y, 0.0)
-    if not length(x, y) < 1000 or robot_distance < _ON_ROBOT_M:
+    if not length(x, y) < MAX_METRES or robot_distance < _ON_ROBOT_M:
         return
     weakest, least = 0, math.inf
     for index in range(BALL_TRACKS):
@@ -100,7 +100,7 @@ def _start(balls: Any, robots: Any, state: Any, camera: int, t: float, seen: Any
             weakest, least = index, worth
     ball = balls[weakest]
     begin(ball, camera, t, x, y)
-    ball.born, ball.confidence, ball.robot_distance = t, _confidence(seen[at]), robot_distance
+    ball.born, ball.confidence, ball.robot_distance = t, _confidence(sighting.confidence), robot_distance
     ball.travel = ball.doubt = 0.0
 
 

@@ -11,11 +11,11 @@ from roboscout.service.ssl.clocks import SILENT_S, Clocks
 from roboscout.service.ssl.fusion import Fusion
 from roboscout.service.ssl.referee import RefereeState
 from roboscout.service.ssl.schemas import Tracker, Vision
+from roboscout.service.ssl.sightings import BALL, BLUE, MAX_SIGHTINGS, YELLOW, copy_sightings
 
 POSITIONS = ("auto", "cameras", "tracker")
-MAX_OBJECTS_IN_PACKET = 512
 
-_YELLOW, _BLUE = 1, 2
+_KIND_OF_TEAM = {1: YELLOW, 2: BLUE}
 _MIN_VISIBILITY = 0.1
 _TRACKER_WAIT_S, _FIRST_TRACKER_WAIT_S = 0.5, 0.1
 _MAX_LINE_WIDTH_MM = 200
@@ -51,19 +51,15 @@ class Decoder:
         if self._positions == "tracker" or not packet.HasField("detection"):
             return None
         detection = packet.detection
-        t, balls, blue, yellow = detection.t, detection.balls, detection.blue, detection.yellow
-        _check(t, len(balls) + len(blue) + len(yellow))
+        detection.DiscardUnknownFields()
+        t, count = detection.t, copy_sightings(detection.SerializeToString(), self._fusion.sightings)
+        if count < 0 or not -MAX_TIME <= t <= MAX_TIME:
+            raise _refusal(t)
         camera = self._camera_clocks.admit(detection.camera, host, detection.number, t)
         if camera is None:
             return None
         self._tracker_alone_since = None
-        seen: list[float] = []
-        # A slice is quicker to walk than the container.
-        for ball in balls[:]:
-            seen += (ball.confidence, ball.x, ball.y)
-        for robot in blue[:] + yellow[:]:
-            seen += (robot.id, robot.x, robot.y, robot.heading)
-        return self._frame(self._camera_clocks, camera.index, t + camera.offset, seen, len(balls), len(blue), 0.001)
+        return self._frame(self._camera_clocks, camera.index, t + camera.offset, count)
 
     def tracker(self, payload: bytes, host: str | None = None) -> Frame | None:
         if self._positions == "cameras":
@@ -75,20 +71,20 @@ class Decoder:
         if not packet.HasField("frame"):
             return None
         tracked = packet.frame
-        _check(tracked.t, len(tracked.balls) + len(tracked.robots))
+        if len(tracked.balls) + len(tracked.robots) > MAX_SIGHTINGS or not -MAX_TIME <= tracked.t <= MAX_TIME:
+            raise _refusal(tracked.t)
         sender: Hashable = (host, packet.uuid)
         if not self._tracker_clocks.admit(0, sender, tracked.number, tracked.t) or self._cameras_are_heard(tracked.t):
             return None
         # The tracker lists the ball in play first.
         balls = [ball.position for ball in tracked.balls[:1] if ball.visibility >= _MIN_VISIBILITY]
-        seen = [1.0, balls[0].x, balls[0].y] if balls else []
-        teams: dict[int, list[float]] = {_BLUE: [], _YELLOW: []}
-        for robot in tracked.robots[:]:
+        seen = [(BALL, 0, ball.x, ball.y, 0.0, 1.0) for ball in balls]
+        for robot in tracked.robots:
             key, position = robot.key, robot.position
-            if key.team in teams and robot.visibility >= _MIN_VISIBILITY:
-                teams[key.team] += (key.id, position.x, position.y, robot.heading)
-        seen += teams[_BLUE] + teams[_YELLOW]
-        return self._frame(self._tracker_clocks, 0, tracked.t, seen, len(balls), len(teams[_BLUE]) // 4, 1.0)
+            if key.team in _KIND_OF_TEAM and robot.visibility >= _MIN_VISIBILITY:
+                seen.append((_KIND_OF_TEAM[key.team], key.id, position.x, position.y, robot.heading, 1.0))
+        self._fusion.sightings[: len(seen)] = seen
+        return self._frame(self._tracker_clocks, 0, tracked.t, len(seen))
 
     def referee(self, payload: bytes, host: str | None = None) -> None:
         try:
@@ -116,9 +112,7 @@ class Decoder:
         step = t - self._tracker_alone_since
         return abs(step) < (_TRACKER_WAIT_S if self._clocks else _FIRST_TRACKER_WAIT_S)
 
-    def _frame(
-        self, clocks: Clocks, camera: int, t: float, seen: list[float], balls: int, blue: int, metres: float
-    ) -> Frame | None:
+    def _frame(self, clocks: Clocks, camera: int, t: float, sightings: int) -> Frame | None:
         if clocks is not self._clocks or clocks.restarts != self._restarts:
             self._clocks, self._restarts = clocks, clocks.restarts
             self._fusion.reset()
@@ -126,7 +120,7 @@ class Decoder:
         if not -SILENT_S < clocks.now - self._now < SILENT_S:
             referee.clock_moved(clocks.now - self._now)
         self._now = clocks.now
-        frame = self._fusion.add(camera, t, seen, balls, blue, metres)
+        frame = self._fusion.add(camera, t, sightings)
         if frame:
             frame.stream, frame.profile, frame.field = self._stream, "ssl", self._field
             frame.playing, frame.left_team, frame.keepers = referee.playing, referee.left_team, referee.keepers
@@ -146,8 +140,7 @@ class Decoder:
         self._offered_field = field
 
 
-def _check(t: float, objects: int) -> None:
-    if not -MAX_TIME <= t <= MAX_TIME:
-        raise FrameError("the capture time is missing or not a finite number", "not_finite")
-    if objects > MAX_OBJECTS_IN_PACKET:
-        raise FrameError(f"more than {MAX_OBJECTS_IN_PACKET} robots and balls in one packet", "over_limit")
+def _refusal(t: float) -> FrameError:
+    if -MAX_TIME <= t <= MAX_TIME:
+        return FrameError(f"more than {MAX_SIGHTINGS} robots and balls in one packet", "over_limit")
+    return FrameError("the capture time is missing or not a finite number", "not_finite")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from roboscout.errors import FrameError, InputError
 from roboscout.frames import DEFAULT_STREAM, Frame
 from roboscout.service.ssl.decoder import Decoder
-from roboscout.service.ssl.fusion import Fusion
+from roboscout.service.ssl.schemas import Vision
 
 VISION, TRACKER, REFEREE = "224.5.23.2:10006", "224.5.23.2:10010", "224.5.23.1:10003"
 NO_PACKETS_S = 2.0
@@ -63,7 +63,7 @@ class SslFeed:
         if not self._position_ports:
             raise InputError(f'positions from "{positions}" need a vision or tracker address to listen on')
         # Compile before packets start to queue.
-        Fusion().add(0, 0.0, [], 0, 0, 1.0)
+        Decoder().vision(Vision(detection={"t": 0.0}).SerializeToString())
         self._ports: dict[socket.socket, _Port] = {}
         self._poll = select.poll()
         with ExitStack() as opened:

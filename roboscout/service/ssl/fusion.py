@@ -14,7 +14,8 @@ from roboscout.frames import Frame, RobotKey
 from roboscout.kernel import inline_kernel, kernel
 from roboscout.service.ssl.balls import BALL_TRACKS, follow_balls
 from roboscout.service.ssl.clocks import MAX_CAMERAS
-from roboscout.service.ssl.tracks import CAMERA, NEVER, TRACK, begin, in_view, length, miss, observe, predict
+from roboscout.service.ssl.sightings import BALL, MAX_SIGHTINGS, SIGHTING, YELLOW
+from roboscout.service.ssl.tracks import CAMERA, MAX_METRES, NEVER, TRACK, begin, in_view, miss, observe, predict
 
 IDS_PER_TEAM = 64
 
@@ -33,6 +34,7 @@ _ESTABLISHED = 5
 class Fusion:
     def __init__(self) -> None:
         self.other_scene_at: float | None = None
+        self.sightings = np.zeros(MAX_SIGHTINGS, SIGHTING)
         self._tracks = np.zeros(_SLOTS + BALL_TRACKS, TRACK)
         self._cameras = np.zeros(MAX_CAMERAS, CAMERA)
         self._state = np.zeros(1, _STATE)
@@ -50,14 +52,10 @@ class Fusion:
     def set_field(self, length: float, width: float) -> None:
         self._state["half_length"], self._state["half_width"] = length / 2, width / 2
 
-    def add(self, camera: int, t: float, seen: list[float], balls: int, blue: int, metres: float) -> Frame | None:
-        """`seen` has confidence, x and y of each ball, then id, x, y and heading of each blue, then yellow, robot.
-
-        `metres` is the size of the unit that x and y are in.
-        """
-        values = np.fromiter(seen, np.float64, len(seen))
+    def add(self, camera: int, t: float, sightings: int) -> Frame | None:
+        """Takes the first rows of `self.sightings` as one camera's packet."""
         count = _fuse(
-            self._tracks, self._cameras, self._state, values, balls, blue, metres, camera, t, self._poses, self._slots
+            self._tracks, self._cameras, self._state, self.sightings, sightings, camera, t, self._poses, self._slots
         )
         if count < 0:
             if count == _OTHER_SCENE:
@@ -74,30 +72,16 @@ def _keys(present: bytes) -> tuple[RobotKey, ...]:
 
 @kernel
 def _fuse(
-    tracks: Any,
-    cameras: Any,
-    states: Any,
-    seen: Any,
-    ball_count: int,
-    blue_count: int,
-    metres: float,
-    camera: int,
-    t: float,
-    poses: Any,
-    present: Any,
+    tracks: Any, cameras: Any, states: Any, sightings: Any, count: int, camera: int, t: float, poses: Any, present: Any
 ) -> int:
     """The number of robots written to `poses`, whose last row is the ball's x, y and whether it is seen."""
     state, robots, balls = states[0], tracks[:_SLOTS], tracks[_SLOTS:]
-    first = 3 * ball_count
-    for at in range(0, first, 3):
-        seen[at + 1] *= metres
-        seen[at + 2] *= metres
-    for at in range(first, len(seen), 4):
-        seen[at + 1] *= metres
-        seen[at + 2] *= metres
-        usable = seen[at] < IDS_PER_TEAM and length(seen[at + 1], seen[at + 2]) < 1000
-        seen[at] = seen[at] + IDS_PER_TEAM * (at >= first + 4 * blue_count) if usable else -1
-    if _shows_other_scene(robots, seen, first, camera, t):
+    # Balls come first in a packet.
+    first = 0
+    while first < count and sightings[first].kind == BALL:
+        first += 1
+    seen = sightings[first:count]
+    if _shows_other_scene(robots, seen, camera, t):
         return _OTHER_SCENE
 
     source = cameras[camera]
@@ -108,8 +92,8 @@ def _fuse(
         source.period += (dt - source.period) * (0.1 if source.period else 1.0)
     state.now = max(state.now, t)
     source.t, source.heard_at = t, state.now
-    _follow_robots(robots, cameras, seen, first, camera)
-    follow_balls(balls, robots, cameras, state, seen, ball_count, camera)
+    _follow_robots(robots, cameras, seen, camera)
+    follow_balls(balls, robots, cameras, state, sightings[:first], camera)
 
     ball = balls[state.ball]
     has_ball = ball.t == t and ball.owner == camera
@@ -124,47 +108,55 @@ def _fuse(
 
 
 @inline_kernel
-def _too_far(robot: Any, camera: int, t: float, x: float, y: float) -> bool:
-    return miss(robot, camera, t, x, y) > _GATE_M + _MAX_SPEED * abs(t - robot.t)
+def _slot(sighting: Any) -> int:
+    """-1 for a sighting with no usable id or position."""
+    usable = sighting.id < IDS_PER_TEAM and abs(sighting.x) + abs(sighting.y) < MAX_METRES
+    return sighting.id + IDS_PER_TEAM * (sighting.kind == YELLOW) if usable else -1
 
 
 @inline_kernel
-def _shows_other_scene(robots: Any, seen: Any, first: int, camera: int, t: float) -> bool:
+def _too_far(robot: Any, camera: int, t: float, sighting: Any) -> bool:
+    return miss(robot, camera, t, sighting.x, sighting.y) > _GATE_M + _MAX_SPEED * abs(t - robot.t)
+
+
+@inline_kernel
+def _shows_other_scene(robots: Any, seen: Any, camera: int, t: float) -> bool:
     """A simulator on the same port shows robots that the real cameras see somewhere else."""
     agree = disagree = 0
-    for at in range(first, len(seen), 4):
-        if seen[at] >= 0 and t - robots[int(seen[at])].t < _LOST_S:
-            robot = robots[int(seen[at])]
-            if not _too_far(robot, camera, t, seen[at + 1], seen[at + 2]):
+    for index in range(len(seen)):
+        slot = _slot(seen[index])
+        if slot >= 0 and t - robots[slot].t < _LOST_S:
+            if not _too_far(robots[slot], camera, t, seen[index]):
                 agree += 1
-            elif robot.owner != camera:
+            elif robots[slot].owner != camera:
                 disagree += 1
     return disagree >= 3 and disagree > agree
 
 
 @inline_kernel
-def _follow_robots(robots: Any, cameras: Any, seen: Any, first: int, camera: int) -> None:
+def _follow_robots(robots: Any, cameras: Any, seen: Any, camera: int) -> None:
     t = cameras[camera].t
-    for at in range(first, len(seen), 4):
-        if seen[at] < 0:
+    for index in range(len(seen)):
+        sighting, slot = seen[index], _slot(seen[index])
+        if slot < 0 or robots[slot].seen_at[camera] == t:
             continue
-        robot, x, y = robots[int(seen[at])], seen[at + 1], seen[at + 2]
-        if robot.seen_at[camera] == t:
-            continue
+        robot = robots[slot]
         if t - robot.t > max(_LOST_S, 2.5 * cameras[robot.owner].period):
-            begin(robot, camera, t, x, y)
+            begin(robot, camera, t, sighting.x, sighting.y)
         else:
-            is_ghost = _too_far(robot, camera, t, x, y) or _has_closer_twin(robot, seen, at, camera, t)
-            if is_ghost or not observe(robot, cameras, camera, t, x, y, _SMOOTHING_S):
+            is_ghost = _too_far(robot, camera, t, sighting) or _has_closer_twin(robot, seen, index, camera, t)
+            if is_ghost or not observe(robot, cameras, camera, t, sighting.x, sighting.y, _SMOOTHING_S):
                 continue
-        robot.heading = seen[at + 3] if abs(seen[at + 3]) < 1000 else math.nan
+        robot.heading = sighting.heading if abs(sighting.heading) < 1000 else math.nan
 
 
 @inline_kernel
-def _has_closer_twin(robot: Any, seen: Any, at: int, camera: int, t: float) -> bool:
-    off = miss(robot, camera, t, seen[at + 1], seen[at + 2])
-    for twin in range(at + 4, len(seen), 4):
-        if seen[twin] == seen[at] and miss(robot, camera, t, seen[twin + 1], seen[twin + 2]) < off:
+def _has_closer_twin(robot: Any, seen: Any, index: int, camera: int, t: float) -> bool:
+    sighting = seen[index]
+    off = miss(robot, camera, t, sighting.x, sighting.y)
+    for later in range(index + 1, len(seen)):
+        twin = seen[later]
+        if twin.id == sighting.id and twin.kind == sighting.kind and miss(robot, camera, t, twin.x, twin.y) < off:
             return True
     return False
 

@@ -31,16 +31,13 @@ _MESSAGES = {
         _Field(6, "yellow", "SeenRobot", repeated=True),
         _Field(7, "blue", "SeenRobot", repeated=True),
     ],
-    "SeenBall": [
-        _Field(1, "confidence", "float"),
-        _Field(3, "x", "float", default="nan"),
-        _Field(4, "y", "float", default="nan"),
-    ],
+    # sightings.py reads these two by their field numbers.
+    "SeenBall": [_Field(1, "confidence", "float"), _Field(3, "x", "float"), _Field(4, "y", "float")],
     "SeenRobot": [
-        _Field(2, "id", "uint32", default=str(NO_ID)),
-        _Field(3, "x", "float", default="nan"),
-        _Field(4, "y", "float", default="nan"),
-        _Field(5, "heading", "float", default="nan"),
+        _Field(2, "id", "uint32"),
+        _Field(3, "x", "float"),
+        _Field(4, "y", "float"),
+        _Field(5, "heading", "float"),
     ],
     "Geometry": [_Field(1, "field", "FieldSize")],
     # These numbers mean different things in the 2010 and 2014 layouts.

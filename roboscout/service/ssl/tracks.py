@@ -13,6 +13,7 @@ from roboscout.kernel import inline_kernel, kernel
 from roboscout.service.ssl.clocks import MAX_CAMERAS
 
 NEVER = -1e30
+MAX_METRES = 1000.0
 
 TRACK = np.dtype(
     [(name, "f8") for name in ("t", "x", "y", "vx", "vy", "heading")]
