@@ -162,3 +162,39 @@ def test_the_page_recovers_from_a_viewer_restart_without_losing_an_event(page, d
         expect_events(page, recognized(FRAMES))
         # The browser itself logs each refused attempt.
         page.errors[:] = [error for error in page.errors if "WebSocket connection to" not in error]
+
+
+def test_the_page_keeps_ten_minutes_and_what_is_still_open(page, daemon, address):
+    """An hour, with a frame each second and a short execution every ten."""
+    watch(page, address, "hour")
+    frames = [{"t": t, "robots": [{"team": "a", "id": t // 100, "x": 0, "y": 0}]} for t in range(3600)]
+    kept = page.evaluate(
+        """async (frames) => {
+            const match = new (await import("/live_match.js")).LiveMatch();
+            const status = { field: { length: 12, width: 9, goal_width: 1.8 }, playing: true };
+            for (const frame of frames) {
+                const { t, robots } = frame;
+                const event = { execution: t, start: t, t, behavior: "b", team: "a", id: robots[0].id };
+                if (t % 10 === 0) match.takeEvents([{ ...event, kind: "recognized" }]);
+                if (t % 10 === 0 && t > 0) match.takeEvents([{ ...event, kind: "ended" }]);
+                match.takeBelief({ t, frame, status, robots, diagrams: {} });
+            }
+            match.takeStatus({});
+            return [match.frames.length, match.entries.map(({ t }) => t), match.robots.map(({ id }) => id)];
+        }""",
+        frames,
+    )
+    assert kept == [600, [0, *range(3000, 3600, 10)], [0, *range(29, 36)]]
+
+
+def test_a_daemon_with_keys_is_watched_with_a_clients_keys(page, cli, tmp_path):
+    cli("keys", tmp_path / "keys")
+    own, client = tmp_path / "keys" / "daemon", tmp_path / "keys" / "client"
+    with (
+        DaemonProcess(tmp_path, "--written", "--keys", own, keys=client) as daemon,
+        view_command("--events", daemon.events, "--keys", client, "--port", 0) as address,
+    ):
+        watch(page, address)
+        send(daemon, FRAMES[:200], speed=20)
+        expect_events(page, recognized(FRAMES[:200]))
+        expect(page.locator("#field-note")).to_be_hidden()

@@ -17,12 +17,17 @@ export class Health {
   }
 
   showViewerLost() {
-    this.#show("down", "Viewer not running", [], "The connection to `roboscout view` is lost. Trying again.");
+    this.#show(
+      "down",
+      "Viewer not running",
+      [],
+      "The viewer has stopped. You can still scrub back. Trying to reconnect.",
+    );
   }
 
   showStatus({ daemon, heartbeat }, stream) {
     if (!heartbeat) {
-      this.#show("down", "No daemon", [], `No heartbeat from ${daemon}. Is \`roboscout serve\` running? Trying again.`);
+      this.#show("down", "No daemon", [], `No heartbeat from ${daemon}. Is "roboscout serve" running? Trying again.`);
       return;
     }
     const status = Object.hasOwn(heartbeat.streams, stream) ? heartbeat.streams[stream] : null;
@@ -47,7 +52,7 @@ export class Health {
         counted(status.robots, "robot"),
         this.#rate(stream, heartbeat.uptime_s, status.frames),
       ];
-      const all = [...facts.filter(Boolean), ...(losses.length ? losses : ["no frame lost"])];
+      const all = [...facts.filter(Boolean), ...(losses.length ? losses : ["none shed"])];
       this.#show(trouble ? "waiting" : "good", trouble ? "Trouble" : "Feed live", all, trouble);
     }
   }

@@ -27,7 +27,7 @@ export class LiveMatch extends Match {
     for (const event of events) this.#waiting.push({ event, until });
   }
 
-  takeBelief({ t, frame, ball = frame.ball, status, robots, diagrams }) {
+  takeBelief({ t, frame, ball, status, robots, diagrams }) {
     if (diagrams && this.#diagramsChanged(JSON.stringify(diagrams))) {
       this.#repertoire = this.repertoire(Object.entries(diagrams));
     }

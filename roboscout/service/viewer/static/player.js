@@ -7,6 +7,7 @@ import { clamp, countUntil } from "./numbers.js";
 // Staying a little behind the feed leaves a frame on each side to move smoothly between.
 const LIVE_LAG_S = 0.12;
 const STILL_OPEN_S = 0.3;
+const NEXT_FRAME_S = 0.15;
 
 const OUTCOMES = {
   usual: ["recognized", "false alarm", "miss"],
@@ -78,9 +79,10 @@ export class Player {
     this.set({ t: clamp(t, this.match.start, this.match.end), playing: false, following: false, entry: null });
   }
 
-  /** Stops at the moment of the signal. */
+  /** Stops at the signal. If that very frame was not kept, the next one shows the probabilities that caused it. */
   jumpTo(entry) {
-    this.seek(entry.t);
+    const next = this.match.frames[countUntil(this.match.frames, entry.t - 1e-6)];
+    this.seek(next?.t - entry.t < NEXT_FRAME_S ? next.t : entry.t);
     this.set({ entry, robot: entry.robot });
   }
 
