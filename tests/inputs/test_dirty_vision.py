@@ -116,6 +116,12 @@ def camera_clock_off_by(seconds):
     return [replace(p, t=p.t + seconds * p.camera) for p in two_cameras()]
 
 
+def one_camera_restarts():
+    """It comes back on another clock, while the other camera happens to lose a few packets."""
+    pictures = [p for p in two_cameras() if p.camera == 1 or not 2.99 < p.t < 3.07]
+    return [replace(p, t=p.t - 500, number=p.number - 1200) if p.camera == 1 and p.t > 3 else p for p in pictures]
+
+
 def second_sender(camera, epoch, first_number):
     """A simulator plays the mirrored scene on the same port."""
 
@@ -190,6 +196,7 @@ FAULTS = {
     "a camera on Unix time": lambda: camera_clock_off_by(1.7e9),
     "a camera 17.8 s behind": lambda: camera_clock_off_by(-17.8),
     "a camera 0.15 s ahead": lambda: camera_clock_off_by(0.15),
+    "one camera restarts on another clock": one_camera_restarts,
     "one frame from the future": one_frame_from_the_future,
 }
 

@@ -109,8 +109,9 @@ MULTICAST = """
         SslFeed()
     with pytest.raises(InputError, match="on interface eth9.* from: lo"):
         SslFeed(interface="eth9")
+    subprocess.run("ip link add name other0 up type veth peer name other1", shell=True, check=True)
     subprocess.run("ip route add 224.0.0.0/4 dev lo", shell=True, check=True)
-    feeds = [SslFeed(interface=interface) for interface in ("lo", "127.0.0.1", None)]
+    feeds = [SslFeed(interface=interface) for interface in ("lo", "127.0.0.1", None, "other0")]
     sender = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     sender.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, socket.inet_aton("127.0.0.1"))
     for kind, payload in in_play(film(ATTACK)[:20]):
@@ -119,17 +120,19 @@ MULTICAST = """
         frames = []
         while select.select(feed.sockets, [], [], 0.1)[0]:
             frames += feed.receive()
-        print(len(frames), frames[-1].playing)
+        print(sum(frame.playing for frame in frames))
 """
 
 
 def test_multicast_is_shared_and_follows_the_chosen_interface():
     private_network = ["unshare", "--map-root-user", "--net"]
-    if subprocess.run(" ".join([*private_network, "ip link"]), shell=True, capture_output=True).returncode:
-        pytest.skip("cannot make a network namespace with unshare and ip")
+    if subprocess.run(
+        " ".join([*private_network, "ip link add type veth"]), shell=True, capture_output=True
+    ).returncode:
+        pytest.skip("cannot make a network namespace and a veth pair with unshare and ip")
     command = [*private_network, sys.executable, "-c", textwrap.dedent(MULTICAST)]
     result = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
-    assert result.stdout.splitlines() == ["20 True"] * 3, result.stderr
+    assert result.stdout.splitlines() == ["20", "20", "20", "0"], result.stderr
 
 
 def assert_live_equals_analyze(log, cli, udp, folder):

@@ -153,13 +153,20 @@ class Clocks:
             camera.rival_at = self.now
         if stranger.packets < _PACKETS_TO_TAKE_OVER or (stranger.rival and run.t - stranger.since < _RIVAL_WAIT_S):
             return False
-        camera.strangers, camera.rival_at = [], None
         # One packet from another camera may have been on its way when the whole system stopped.
-        if self._accepted - stranger.accepted_before <= 1 and not self._fits_clock(camera, run):
+        if self._accepted - stranger.accepted_before > 1 or self._fits_clock(camera, run):
+            self._join(camera, stranger.run)
+        elif run.t - stranger.since >= _USUAL_STEP_S or self._all_have_paused(camera, run):
             self._jump(camera, stranger.run)
         else:
-            self._join(camera, stranger.run)
+            return False
+        camera.strangers, camera.rival_at = [], None
         return True
+
+    def _all_have_paused(self, camera: Camera, run: _Run) -> bool:
+        """False while it may be only this camera that is new, and the others are between two packets."""
+        running = (c for c in self._cameras.values() if c is not camera and self.now - c.heard_at < _USUAL_STEP_S)
+        return bool(camera.run and camera.run.resumes_as(run)) or all(c.strangers or not c.run for c in running)
 
     def _outlast_strangers(self, camera: Camera) -> None:
         """A stranger that speaks between a camera's own packets is a second sender, and must wait for silence."""
@@ -191,6 +198,8 @@ class Clocks:
         assert anchor and anchor.run
         if anchor.serial > camera.serial:
             lag = anchor.run.t + anchor.offset + min(run.step, anchor.run.step) / 2 - (run.t + camera.offset)
+            if abs(lag) > SILENT_S:
+                camera.offset, lag = camera.offset + lag, 0.0
             camera.lag += _LAG_GAIN * (lag - camera.lag)
             if camera.offset or abs(camera.lag) > _ALLOWED_LAG_S:
                 camera.offset += _LAG_GAIN * max(-_SAME_CLOCK_S, min(lag, _SAME_CLOCK_S))
