@@ -53,6 +53,16 @@ class Settings(RecognitionSettings):
     ssl_stream: str | None = Field(None, min_length=1, max_length=64)
     positions: Literal["auto", "cameras", "tracker"] = "auto"
 
+    @field_validator("*")
+    @classmethod
+    def _check_path_or_address(cls, value: Any) -> Any:
+        if any("\0" in str(one) for one in (value if isinstance(value, tuple) else [value])):
+            raise ValueError("a null character cannot be part of it")
+        try:
+            return value.expanduser() if isinstance(value, Path) else value
+        except RuntimeError:
+            raise ValueError(f"there is no home folder {value.parts[0]}") from None
+
     @field_validator("connect", mode="before")
     @classmethod
     def _split_at_commas(cls, value: Any) -> Any:
@@ -88,7 +98,7 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
         stored = load_yaml(config, Settings)
         for name in stored.model_fields_set:
             value = getattr(stored, name)
-            values[name] = config.parent / value.expanduser() if isinstance(value, Path) else value
+            values[name] = config.parent / value if isinstance(value, Path) else value
     origins = {}
     for name in Settings.model_fields:
         variable = f"ROBOSCOUT_{name.upper()}"

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from roboscout import InputError
+from roboscout.config.settings import load_settings
 from tests.service.fuzz_targets import TARGETS
 
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 2), st.binary(max_size=2)), max_size=3)
@@ -23,3 +25,10 @@ def test_damaged_input_is_refused_or_handled(folder, name, edits):
         start = int(place * len(data))
         data[start : start + removed] = inserted
     check(folder, bytes(data))
+
+
+@pytest.mark.parametrize(("text", "cause"), [("state_dir: ~s0/tate", "no home folder"), (r'keys: "a\0"', "null")])
+def test_a_path_that_cannot_exist_is_refused_with_its_line(tmp_path, text, cause):
+    (config := tmp_path / "settings.yaml").write_text(text)
+    with pytest.raises(InputError, match=f"settings.yaml:1: .*{cause}"):
+        load_settings(config)
