@@ -160,19 +160,19 @@ class Recognizer:
         start, probability, kind, behavior, slot, target = signal
         if kind == ENDED:
             return self._end(watch, (behavior, slot))
-        keys = watch.stream.roster.keys
+        keys, repertoire = watch.stream.roster.keys, watch.stream.repertoire
         target_team, target_id = keys[target] if kind == RECOGNIZED and target != NOBODY else (None, None)
         event = Event(
             seq=self.next_seq,
             stream=stream,
             kind="recognized" if kind == RECOGNIZED else "rejected",
             execution=self.next_execution,
-            behavior=watch.stream.repertoire.names[behavior],
+            behavior=repertoire.names[behavior],
             team=keys[slot][0],
             id=keys[slot][1],
             t=watch.t,
             start=start,
-            probability=round(probability, 4),
+            probability=round(repertoire.calibrated(behavior, probability) if kind == RECOGNIZED else probability, 4),
             target_id=target_id,
             target_team=target_team,
         )

@@ -1,0 +1,1 @@
+"""Runs fitted models: glance -> motion -> races -> moments and context -> gate -> network -> likelihoods."""

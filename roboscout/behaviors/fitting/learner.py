@@ -1,0 +1,175 @@
+"""Trains a small classifier by Adam. A group lasso on its inputs is what lets a few labels suffice."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roboscout.behaviors.fitted.inputs import Numbers
+from roboscout.behaviors.fitted.network import Network
+from roboscout.behaviors.world import Ints
+from roboscout.kernel import kernel
+
+_BATCH = 256
+_RATE = 6e-3
+_WEIGHT_DECAY = 0.1
+_WARM_UP = 0.05
+# Samples are kept as 16-bit multiples of this, which halves the memory that a fit takes.
+_GRAIN = 1 / 2048
+# An input whose weights are smaller than this has been given up.
+_UNUSED = 0.01
+
+
+class Samples:
+    """Rows of input values."""
+
+    def __init__(self, names: Sequence[str], batches: Iterable[Numbers]) -> None:
+        self.names = names
+        empty = np.empty((0, len(names)), np.int16)
+        self.rows = np.concatenate([empty, *(np.rint(np.clip(x, -15, 15) / _GRAIN).astype(np.int16) for x in batches)])
+        some = self.values(slice(None, None, len(self.rows) // 20_000 + 1))
+        self.mean, self.spread = some.mean(axis=0), some.std(axis=0) + np.float32(0.02)
+
+    def values(self, rows: Ints | slice, columns: int | None = None) -> Numbers:
+        return self.rows[rows, :columns] * np.float32(_GRAIN)
+
+
+def predict(layers: Sequence[Numbers], values: Numbers) -> Numbers:
+    """Each class's probability, for each row of values."""
+    for layer in layers[:-1]:
+        values = np.maximum(values @ layer[:-1] + layer[-1], 0)
+    return _softmax(values @ layers[-1][:-1] + layers[-1][-1])
+
+
+def _softmax(logits: Numbers) -> Numbers:
+    odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+class Learner:
+    """One network in training, over a schedule of `steps`."""
+
+    def __init__(
+        self, samples: Samples, widths: Sequence[int], steps: int, lasso: float, rng: np.random.Generator
+    ) -> None:
+        self._samples, self._steps, self._lasso, self._rng = samples, steps, lasso, rng
+        self._done = 0
+        self.columns = np.arange(len(samples.names))
+        # Each layer holds its weights, their gradients and Adam's two running means.
+        self._layers = []
+        for fed, outputs in pairwise([len(self.columns), *widths]):
+            layer = np.zeros((4, fed + 1, outputs), np.float32)
+            layer[0, :-1] = rng.normal(0, np.sqrt(0.5 / fed), (fed, outputs))
+            self._layers.append(layer)
+
+    def train(self, rows: Ints, classes: NDArray[np.int8], weights: Numbers, until: float) -> None:
+        """Go on to a share of the schedule. `classes` and `weights` are those of all samples."""
+        layers, columns = self._layers, self.columns
+        if self._done == 0:
+            counts = np.bincount(classes[rows], weights[rows], layers[-1].shape[2]) + 1
+            layers[-1][0, -1] = np.log(counts / counts.sum())
+        gain = _GRAIN / self._samples.spread[columns]
+        offset = -self._samples.mean[columns] / self._samples.spread[columns]
+        # Each layer's inputs end in a column of ones, for the biases.
+        fed = [np.ones((_BATCH, layer.shape[1]), np.float32) for layer in layers]
+        errors = [np.empty((_BATCH, layer.shape[2]), np.float32) for layer in layers]
+        while self._done < until * self._steps:
+            batch = rows[self._rng.integers(len(rows), size=_BATCH)]
+            _load(self._samples.rows, batch, columns, gain, offset, fed[0])
+            for index, layer in enumerate(layers):
+                np.matmul(fed[index], layer[0], out=errors[index])
+                if index + 1 < len(layers):
+                    _rectify(errors[index], fed[index + 1])
+            _cross_entropy_slope(errors[-1], batch, classes, weights)
+            for index in reversed(range(len(layers))):
+                np.matmul(fed[index].T, errors[index], out=layers[index][1])
+                if index:
+                    np.matmul(errors[index], layers[index][0, :-1].T, out=errors[index - 1])
+                    _pass_where_active(fed[index], errors[index - 1])
+            self._done += 1
+            share = self._done / (self._steps + 1)
+            rate = _RATE * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
+            for layer in layers:
+                _adam(layer.reshape(4, -1), rate, 1 - 0.99**self._done)
+            _shrink_rows(layers[0][0, :-1], rate * self._lasso)
+
+    def prune(self, most: int) -> None:
+        """Keep only the inputs with the largest weights."""
+        sizes = np.linalg.norm(self._layers[0][0, :-1], axis=1)
+        kept = np.sort(np.argsort(-sizes)[: np.clip((sizes > _UNUSED).sum(), 1, most)])
+        self.columns, self._layers[0] = self.columns[kept], self._layers[0][:, [*kept, -1]].copy()
+
+    def network(self) -> Network:
+        """With the inputs' standardization folded into its first layer."""
+        first, *others = (layer[0].copy() for layer in self._layers)
+        first[:-1] /= self._samples.spread[self.columns, None]
+        first[-1] -= self._samples.mean[self.columns] @ first[:-1]
+        return Network([self._samples.names[column] for column in self.columns], [first, *others])
+
+    def predict(self, values: Numbers) -> Numbers:
+        """`values` has all of the samples' columns."""
+        return predict(self.network().layers, values[:, self.columns])
+
+
+@kernel
+def _load(rows: NDArray[np.int16], batch: Ints, columns: Ints, gain: Numbers, offset: Numbers, out: Numbers) -> None:
+    for index in range(len(batch)):
+        row, values = rows[batch[index]], out[index]
+        for column in range(len(columns)):
+            values[column] = np.float32(row[np.uint64(columns[column])]) * gain[column] + offset[column]
+
+
+@kernel
+def _rectify(sums: Numbers, out: Numbers) -> None:
+    for row in range(len(sums)):
+        for column in range(sums.shape[1]):
+            out[row, column] = sums[row, column] if sums[row, column] > 0 else np.float32(0)
+
+
+@kernel
+def _pass_where_active(outputs: Numbers, errors: Numbers) -> None:
+    for row in range(len(errors)):
+        for column in range(errors.shape[1]):
+            errors[row, column] *= np.float32(outputs[row, column] > 0)
+
+
+@kernel
+def _cross_entropy_slope(logits: Numbers, batch: Ints, classes: NDArray[np.int8], weights: Numbers) -> None:
+    """Replaces the logits by the mean weighted loss's gradient."""
+    for index in range(len(batch)):
+        row = logits[index]
+        largest, total = row[0], np.float32(0)
+        for value in row:
+            largest = max(largest, value)
+        for column in range(len(row)):
+            row[column] = np.exp(max(row[column] - largest, np.float32(-20)))
+            total += row[column]
+        for column in range(len(row)):
+            row[column] = (row[column] / total - (column == classes[batch[index]])) * weights[batch[index]] / _BATCH
+
+
+@kernel
+def _adam(layer: Numbers, rate: float, warmed: float) -> None:
+    """The tiny terms keep idle values clear of the denormal numbers, which are slow."""
+    weights, slopes, means, squares = layer[0], layer[1], layer[2], layer[3]
+    step, kept, unbias = np.float32(rate), np.float32(1 - rate * _WEIGHT_DECAY), np.float32(1 / warmed)
+    tiny, fast, slow = np.float32(1e-18), np.float32(0.1), np.float32(0.01)
+    for index in range(len(weights)):
+        means[index] += fast * (slopes[index] - means[index]) + tiny
+        squares[index] += slow * (slopes[index] * slopes[index] - squares[index]) + tiny
+        weights[index] = kept * weights[index] - step * means[index] / (
+            np.sqrt(squares[index] * unbias) + np.float32(1e-7)
+        )
+
+
+@kernel
+def _shrink_rows(weights: Numbers, by: float) -> None:
+    """The group lasso's step: each input's weights lose the same length."""
+    for row in weights:
+        square = np.float32(1e-18)
+        for weight in row:
+            square += weight * weight
+        kept = np.float32(max(1 - by / np.sqrt(square), 1e-3))
+        for column in range(len(row)):
+            row[column] *= kept

@@ -1,0 +1,122 @@
+"""What each robot is doing at each tick, as far as one behavior's labels tell.
+
+A label gives only an interval. The phases within it start at a guess, and are then placed by Viterbi alignment.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roboscout.behaviors.fitted.glance import ABSENT, TICK_S
+from roboscout.behaviors.fitted.inputs import Numbers
+from roboscout.behaviors.fitting.footage import Footage
+from roboscout.behaviors.scoring import EARLY_S, LATE_S
+from roboscout.behaviors.viterbi import viterbi
+from roboscout.behaviors.world import Floats, Ints
+
+# SLIGHT is RUNNING under an optional label.
+SETTING_OFF, BEGUN, RUNNING, SLIGHT, OVER, NONE = range(6)
+PHASES = 6
+UNKNOWN = -1
+FOLDS = 4
+
+Phases = NDArray[np.int8]
+
+_STRETCHES = 3 * FOLDS
+_OVER_TICKS = 2
+# An instant behavior, such as a kick, is known by what follows it: it runs for some ticks after its label.
+_INSTANT_TICKS = 3
+_ALIGNED_TICKS = 5
+_ONWARD = np.array([[1.0, 1.0, 0.3], [0.0, 1.0, 1.0], [0.0, 0.0, 1.0]])
+
+
+class Timeline:
+    """One behavior's labels on the footage's cells. A cell is `tick * slots + slot`."""
+
+    def __init__(self, footage: Footage, behavior: str) -> None:
+        self.truth = footage.truth(behavior)
+        self.truth.labels.sort(key=lambda label: label.start)
+        labels = self.truth.labels
+        self.ticks, self.slots = footage.who.shape
+        self.first = np.array([footage.tick(label.start) for label in labels])
+        self.last = np.array([footage.tick(label.end) for label in labels])
+        self.slot = np.array(
+            [footage.slot((x.team, x.id), *span) for x, *span in zip(labels, self.first, self.last, strict=True)]
+        )
+        self.required = np.array([not label.optional for label in labels])
+        self.count = int(self.required.sum())
+        self.instant = np.median((self.last - self.first)[self.required]) < _INSTANT_TICKS - 1
+        playing = footage.glances["playing"]
+        self.in_stoppages = bool(np.mean(~playing[(self.first + self.last) // 2]) > 0.2)
+        self.watched = (footage.who != ABSENT) & (playing | self.in_stoppages)[:, None]
+        self._background = np.where(_scored(footage, self) & self.watched, NONE, UNKNOWN).astype(np.int8)
+        # Each label's first ticks of BEGUN and of RUNNING.
+        self.guess = np.column_stack([self.first + 1, self.last + 1 if self.instant else self.first + 2])
+        self.fold = self._cut_folds()
+
+    def _cut_folds(self) -> Ints:
+        """Long stretches with equal numbers of labels, so that play that is held out is unlike what was fitted."""
+        starts = self.first[self.required]
+        cuts = np.linspace(0, self.count, _STRETCHES + 1)[1:-1].astype(int)
+        edges = np.maximum(starts[cuts] - round(EARLY_S / TICK_S), (starts[cuts - 1] + starts[cuts] + 1) // 2)
+        return np.searchsorted(edges, np.arange(self.ticks), "right") % FOLDS
+
+    def _stop(self, label: int, running: int) -> int:
+        """The first tick after a label's RUNNING."""
+        if self.instant:
+            return self.last[label] + 1 + _INSTANT_TICKS
+        return max(self.last[label], running if self.required[label] else self.last[label] + 1) + 1
+
+    def paint(self, turns: Ints) -> Phases:
+        """The phase of every cell. `turns` has the form of `guess`."""
+        phases = self._background.copy()
+        for label, (begun, running) in enumerate(turns.tolist()):
+            stop = self._stop(label, running)
+            edges = self.first[label], begun, running, stop, stop + _OVER_TICKS
+            order = SETTING_OFF, BEGUN, RUNNING if self.required[label] else SLIGHT, OVER
+            for phase, (first, after) in zip(order, pairwise(edges), strict=True):
+                phases[first:after, self.slot[label]] = phase
+        phases[~self.watched] = UNKNOWN
+        return phases.ravel()
+
+    def near_labels(self) -> NDArray[np.bool_]:
+        near, margin = np.zeros((self.ticks, self.slots), np.bool_), round(LATE_S / TICK_S)
+        for first, last, slot in zip(self.first, self.last, self.slot, strict=True):
+            near[max(first - margin, 0) : last + 2 * margin, slot] = True
+        return near.ravel()
+
+    def opening_cells(self) -> Ints:
+        """(labels, ticks): the cells in which alignment may move a label's phases."""
+        ticks = np.minimum(self.first[:, None] + np.arange(_ALIGNED_TICKS), self.ticks - 1)
+        return ticks * self.slots + self.slot[:, None]
+
+    def align(self, probabilities: Numbers) -> Ints:
+        """New turns, from each phase's probability in the `opening_cells`; a label with NaN there keeps its guess."""
+        turns = self.guess.copy()
+        for label in np.flatnonzero(np.isfinite(probabilities).all(axis=(1, 2))):
+            odds = probabilities[label].astype(float) + 1e-6
+            odds[:, RUNNING] += odds[:, SLIGHT]
+            # RUNNING may come a tick later than the guess, and no more: delay would pay for it.
+            latest = self.guess[label, 1] - self.first[label] + 1
+            if latest < _ALIGNED_TICKS:
+                odds[latest:, :RUNNING] = 0
+                path = viterbi(np.eye(3)[0], np.tile(_ONWARD, (_ALIGNED_TICKS, 1, 1)), odds[:, : RUNNING + 1])
+                turns[label] = self.first[label] + np.searchsorted(path, (BEGUN, RUNNING))
+        return turns
+
+    def mean_ticks(self, turns: Ints) -> tuple[Floats, float]:
+        """How long SETTING_OFF, BEGUN and RUNNING last, and the share of executions that skip BEGUN."""
+        stops = [self._stop(label, running) for label, running in enumerate(turns[:, 1])]
+        lengths = np.diff(np.column_stack([self.first, turns, stops])[self.required])
+        visits = (lengths > 0).sum(axis=0)
+        return (lengths.sum(axis=0) + 1) / (visits + 1), float(1 - (visits[BEGUN] + 1) / (self.count + 2))
+
+
+def _scored(footage: Footage, timeline: Timeline) -> NDArray[np.bool_]:
+    scored, times = np.zeros(footage.who.shape, np.bool_), footage.glances["t"].copy()
+    teams = np.array([team for team, _ in footage.keys])
+    for span in timeline.truth.scored or ():
+        ticks = slice(times.searchsorted(span.start), times.searchsorted(span.end, "right"))
+        scored[ticks] |= (teams == span.team)[footage.who[ticks]]
+    return scored

@@ -1,0 +1,89 @@
+"""Learns whom a behavior is aimed at: a network that scores each candidate."""
+
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from roboscout.behaviors.fitted.glance import ABSENT
+from roboscout.behaviors.fitted.inputs import CATALOG
+from roboscout.behaviors.fitted.model_file import Side
+from roboscout.behaviors.fitted.network import Network
+from roboscout.behaviors.fitting.footage import Footage
+from roboscout.behaviors.fitting.learner import Learner, Samples
+from roboscout.behaviors.fitting.phases import Timeline
+from roboscout.behaviors.fitting.replay import Variant, replay
+
+_LEAST_LABELS = 10
+_SIGNAL_TICKS = 3
+_WIDTHS = (32, 16, 2)
+_MOST_INPUTS = 64
+_LASSO = 0.9
+
+
+class Aim(NamedTuple):
+    """`right` is the share of right choices on held-out play."""
+
+    side: Side
+    network: Network
+    right: float
+
+
+def fit_target(footage: Footage, timeline: Timeline, variants: list[Variant], rng: np.random.Generator) -> Aim | None:
+    """A label names its target by id alone, so both sides are tried, and the one that is easier to learn wins."""
+    aims = [aim for side in get_args(Side) if (aim := _fit_side(footage, timeline, side, variants, rng))]
+    return max(aims, key=lambda aim: aim.right, default=None)
+
+
+def _choices(footage: Footage, timeline: Timeline, side: Side) -> np.ndarray:
+    """Rows of tick, candidate's slot, actor's slot and 0 for the right one or 1, in the ticks when signals come."""
+    rows = []
+    for label, actor, running in zip(timeline.truth.labels, timeline.slot, timeline.guess[:, 1], strict=True):
+        for tick in range(running, min(running + _SIGNAL_TICKS, timeline.ticks)) if label.target_id is not None else ():
+            keys = {slot: footage.keys[who] for slot, who in enumerate(footage.who[tick].tolist()) if who != ABSENT}
+            candidates = [
+                (tick, slot, actor, number != label.target_id)
+                for slot, (team, number) in keys.items()
+                if slot != actor and (team == label.team) == (side == "teammate")
+            ]
+            if actor in keys and not all(wrong for *_, wrong in candidates):
+                rows += candidates
+    return np.array(sorted(rows), np.int64).reshape(-1, 4)
+
+
+def _fit_side(
+    footage: Footage, timeline: Timeline, side: Side, variants: list[Variant], rng: np.random.Generator
+) -> Aim | None:
+    ticks, slots, actors, wrong = _choices(footage, timeline, side).T
+    labels = (wrong == 0).sum() // _SIGNAL_TICKS
+    if labels < _LEAST_LABELS:
+        return None
+    places = []
+
+    def batches():  # type: ignore[no-untyped-def]
+        for variant in variants:
+            for found, values in replay(footage, variant, rng, ticks * timeline.slots + slots, [*CATALOG], {}, actors):
+                places.append(found)
+                yield values
+
+    samples = Samples([*CATALOG], batches())
+    place = np.concatenate(places)
+    classes, weights = wrong[place].astype(np.int8), np.ones(len(place), np.float32)
+    held = timeline.fold[ticks[place]] == 0
+
+    def learn(rows: np.ndarray, steps: int) -> Learner:
+        learner = Learner(samples, _WIDTHS, steps, _LASSO, rng)
+        learner.train(rows, classes, weights, until=0.4)
+        learner.prune(_MOST_INPUTS)
+        learner.train(rows, classes, weights, until=1.0)
+        return learner
+
+    steps = int(np.clip(5 * labels, 600, 6000))
+    # The first variant is the footage as it is.
+    tested = np.flatnonzero(held[: np.argmax(np.diff(place, append=-1) < 0) + 1])
+    right = 0.0
+    if len(tested) and not held.all():
+        scores = learn(np.flatnonzero(~held), steps // 3).predict(samples.values(tested))[:, 0]
+        choice = (ticks * timeline.slots + actors)[place[tested]]
+        order = np.lexsort((-scores, choice))
+        right = float(np.mean(classes[tested[order[np.diff(choice[order], prepend=-1) > 0]]] == 0))
+    return Aim(side, learn(np.arange(len(place)), steps).network(), right)

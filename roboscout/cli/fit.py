@@ -1,0 +1,135 @@
+"""`roboscout fit`"""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from roboscout.cli import options
+from roboscout.cli.service_options import Positions
+from roboscout.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from roboscout.behaviors.fitting.fit import Fit
+    from roboscout.behaviors.fitting.footage import Footage
+
+_POOR_F1 = 0.6
+
+
+def fit(
+    folders: Annotated[list[Path], Argument(metavar="MATCH_FOLDER...", help="Match folders, or folders of them.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Gets NAME.npz for each behavior. Use it as --behaviors DIR.")],
+    only: Annotated[list[str] | None, Option(metavar="NAME", help="Fit just this behavior. Can be repeated.")] = None,
+    effort: Annotated[float, Option(min=0.05, max=100, help="Train this many times as long.")] = 1.0,
+    seed: Annotated[int, Option(min=0, help="The same seed and matches give the same models.")] = 0,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace models that are in DIR already.")] = False,
+    as_json: options.Json = False,
+    config: options.Config = None,
+    profile: options.Profile = None,
+    positions: Positions = None,
+) -> None:
+    """Learn behaviors from the labels of match folders."""
+    from roboscout.behaviors.fitted.model_file import MODEL_SUFFIX, save_model
+    from roboscout.behaviors.fitting.footage import Match, film
+    from roboscout.cli.batches import make_job
+    from roboscout.cli.tables import print_figures
+    from roboscout.service.recordings import read_frames
+    from roboscout.service.recordings.forms import find_match_folders
+    from roboscout.service.recordings.match_folder import read_truth
+
+    job = make_job(config, profile, None, False, positions)
+    truths = {path: read_truth(path) for path in find_match_folders(folders)}
+    matches = (
+        Match(str(path), read_frames(path, profile=job.profile, positions=job.positions), truth)
+        for path, truth in truths.items()
+    )
+    footage = film(matches, job.settings)
+    paths = {name: out / f"{name}{MODEL_SUFFIX}" for name in _choose(footage, only)}
+    if (taken := next((path for path in paths.values() if path.exists()), None)) and not overwrite:
+        raise InputError(f"{taken}: this model exists already\n  Add --overwrite, or choose another --out.")
+    out.mkdir(parents=True, exist_ok=True)
+
+    table = {}
+    for name, (model, figures) in _fit_each(footage, list(paths), effort, seed):
+        save_model(model, paths[name])
+        table[name] = figures
+        if as_json:
+            print(json.dumps({"behavior": name, "file": str(paths[name]), **figures._asdict()}), flush=True)
+        if figures.f1 < _POOR_F1:
+            _say(
+                f"{name}: F1 is only {figures.f1:.2f} on held-out play. Label every execution, and more."
+            )
+    if not as_json:
+        print_figures(table, len(truths))
+        print(f"These scores are from held-out stretches of play. To use the models: --behaviors {out}")
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def _choose(footage: "Footage", only: list[str] | None) -> list[str]:
+    """The behaviors that can be fitted. Says why any other cannot."""
+    from roboscout.behaviors.fitting.fit import ENOUGH_LABELS, LEAST_LABELS
+
+    labelled = sorted({label.behavior for label in (*footage.labels, *(stray for _, stray in footage.strays))})
+    wanted = list(dict.fromkeys(name.lower() for name in only)) if only else labelled
+    for match, count in Counter(match for match, label in footage.strays if label.behavior in wanted).items():
+        first = next(label for own, label in footage.strays if own == match and label.behavior in wanted)
+        _say(
+            f"{match}: left out {count} label(s) whose robot is not in the recording at that time, such as "
+            f"{first.behavior} by {first.team} {first.id} at {first.start}"
+        )
+    counts = Counter(label.behavior for label in footage.labels if not label.optional)
+    chosen, refusals = [], []
+    for name in wanted:
+        if name not in labelled:
+            raise InputError(f"--only: no label is of {name!r}. {suggest(name, labelled)}")
+        if name.startswith(".") or not name.isprintable() or set(name) & set('/\\:*?"<>|'):
+            refusals.append(f"{name!r}: this cannot be a file's name. Rename the behavior in labels.csv.")
+        elif counts[name] < LEAST_LABELS:
+            refusals.append(
+                f"{name}: too few labels to fit: {counts[name]}. It takes at least {LEAST_LABELS} that are not "
+                "optional, and a few dozen to be reliable."
+            )
+        elif not any(span.behavior == name for span in footage.scored):
+            refusals.append(f"{name}: scored.csv has no span for it, so nothing shows when it is not happening.")
+        else:
+            chosen.append(name)
+            if counts[name] < ENOUGH_LABELS:
+                _say(f"{name}: {counts[name]} labels are few. Expect mistakes, and label a few dozen.")
+    if refusals and (only or not chosen):
+        raise InputError("\n".join(refusals))
+    if not chosen:
+        raise InputError("there is nothing to fit: labels.csv has no rows")
+    for refusal in refusals:
+        _say(refusal)
+    return chosen
+
+
+def _fit_each(footage: "Footage", names: list[str], effort: float, seed: int) -> Iterator[tuple[str, "Fit"]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from roboscout.behaviors.fitting.fit import fit_behavior
+
+    console = Console(stderr=True)
+    for number, name in enumerate(names, 1):
+        title = f"fitting {name} ({number} of {len(names)})"
+        if not console.is_terminal:
+            _say(title)
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+            task = progress.add_task(title, total=1)
+            fitted = fit_behavior(
+                footage,
+                name,
+                effort=effort,
+                seed=seed,
+                on_step=lambda done, task=task, progress=progress: progress.update(task, completed=done),  # type: ignore[misc]
+            )
+        yield name, fitted
