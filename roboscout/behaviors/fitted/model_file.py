@@ -87,7 +87,7 @@ def model_files(folder: Path) -> Iterator[Path]:
 
 def save_model(model: FittedBehavior, path: Path) -> None:
     """A daemon that reloads meanwhile finds the old model or the new one, never half of one."""
-    arrays = {"header": np.frombuffer(model.header.model_dump_json().encode(), np.uint8)}
+    arrays: dict[str, np.ndarray] = {"header": np.frombuffer(model.header.model_dump_json().encode(), np.uint8)}
     for prefix, network in (("layer", model.network), ("target_layer", model.target_network)):
         arrays |= {f"{prefix}{index}": layer for index, layer in enumerate(network.layers if network else ())}
     content = io.BytesIO()

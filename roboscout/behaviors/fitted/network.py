@@ -19,7 +19,7 @@ PACKED = record(ints="first_input first_weight layers", widths=("i8", (MAX_LAYER
 class Network(NamedTuple):
     """Each layer is (inputs + 1, outputs), with the biases last. All but the last layer are rectified."""
 
-    inputs: Sequence[str]
+    inputs: list[str]
     layers: Sequence[Numbers]
 
 

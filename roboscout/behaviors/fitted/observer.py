@@ -8,7 +8,7 @@ import numpy as np
 from roboscout.behaviors.fitted.glance import GLANCE, SIGHTING, take_glance
 from roboscout.behaviors.fitted.inputs import Indices, Numbers, advance, compile_gate, focus, new_memory, passes
 from roboscout.behaviors.fitted.model_file import MAX_PHASES, FittedBehavior
-from roboscout.behaviors.fitted.network import new_scratch, pack, run_network
+from roboscout.behaviors.fitted.network import Network, new_scratch, pack, run_network
 from roboscout.behaviors.fitted.reasons import find_reasons
 from roboscout.behaviors.reasons import Reason
 from roboscout.behaviors.world import MAX_SLOTS, NOBODY, Floats, Ints, Record, Records, World, record
@@ -34,7 +34,8 @@ class FittedModel:
         (self.scales,) = {one.header.scales for one in behaviors.values()}
         self.judges = np.zeros(len(behaviors), _JUDGE)
         self.bounds = np.concatenate([compile_gate(one.header.gate) for one in behaviors.values()])
-        networks, bounds = [], 0
+        networks: list[Network] = []
+        bounds = 0
         for judge, (index, (header, network, target_network)) in zip(self.judges, behaviors.items(), strict=True):
             states, phases = np.shape(header.mix)
             judge["behavior"], judge["states"], judge["phases"] = index, states, phases

@@ -49,11 +49,14 @@ class Footage:
 
     def slot(self, key: RobotKey, first: int, last: int) -> int | None:
         """Where a robot is tracked at some time from one tick to another."""
-        slots = np.nonzero(self.who[first : last + 1] == self.keys.index(key))[1] if key in self.keys else ()
+        if key not in self.keys:
+            return None
+        _, slots = np.nonzero(self.who[first : last + 1] == self.keys.index(key))
         return int(slots[0]) if len(slots) else None
 
     def truth(self, behavior: str) -> Truth:
-        return Truth(*([one for one in rows if one.behavior == behavior] for rows in (self.labels, self.scored)))  # type: ignore[arg-type]
+        labels = [label for label in self.labels if label.behavior == behavior]
+        return Truth(labels, [span for span in self.scored if span.behavior == behavior])
 
 
 def film(matches: Iterable[Match], settings: RecognitionSettings) -> Footage:

@@ -105,7 +105,7 @@ class Learner:
         first, *others = (layer[0].copy() for layer in self._layers)
         first[:-1] /= self._samples.spread[self.columns, None]
         first[-1] -= self._samples.mean[self.columns] @ first[:-1]
-        return Network([self._samples.names[column] for column in self.columns], [first, *others])
+        return Network([self._samples.names[column] for column in self.columns.tolist()], [first, *others])
 
     def predict(self, values: Numbers) -> Numbers:
         """`values` has all of the samples' columns."""

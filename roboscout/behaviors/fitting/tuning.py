@@ -19,6 +19,7 @@ from roboscout.behaviors.world import MAX_SLOTS, NOBODY, Floats, Ints, Records, 
 from roboscout.config.behavior import MAX_STATES, OTHERWISE, Behavior, State
 from roboscout.config.profile import Profile
 from roboscout.events import Event
+from roboscout.frames import RobotKey
 from roboscout.kernel import kernel
 
 WANTED_DELAY_S = 0.3
@@ -62,11 +63,11 @@ class HeldOut:
         )
         rows, name = np.flatnonzero(signalled), self._truth.labels[0].behavior
         signals = zip(self._who[rows].tolist(), self._times[rows].tolist(), signalled[rows].tolist(), strict=True)
-        events = [signal(name, *self._keys[who], t, probability) for who, t, probability in signals]
+        events = [signal(name, self._keys[who], t, probability) for who, t, probability in signals]
         return judge(self._truth, events)
 
 
-def signal(behavior: str, team: str, id: int, t: float, probability: float) -> Event:
+def signal(behavior: str, robot: RobotKey, t: float, probability: float) -> Event:
     """A `recognized` event with no more than scoring reads."""
     return Event(
         seq=0,
@@ -74,8 +75,8 @@ def signal(behavior: str, team: str, id: int, t: float, probability: float) -> E
         kind="recognized",
         execution=0,
         behavior=behavior,
-        team=team,
-        id=id,
+        team=robot[0],
+        id=robot[1],
         t=t,
         start=t,
         probability=probability,
