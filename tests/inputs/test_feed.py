@@ -1,5 +1,6 @@
 """The live feed, on real UDP sockets."""
 
+import os
 import select
 import socket
 import subprocess
@@ -139,7 +140,9 @@ def assert_live_equals_analyze(log, cli, udp, folder):
     expected = [msgspec.json.decode(line, type=Event) for line in cli("analyze", log, "--json").stdout.splitlines()]
     assert {"kick", "shoot"} <= {event.behavior for event in expected}
     ports = [text for name in ("vision", "tracker", "referee") for text in (f"--ssl-{name}", FREE_PORT)]
-    with DaemonProcess(folder, *ports) as daemon, daemon.subscriber() as subscriber:
+    # What is open at the end of the log ends when the daemon finds the stream silent.
+    environment = os.environ | {"ROBOSCOUT_SILENT_AFTER_S": "2"}
+    with DaemonProcess(folder, *ports, env=environment) as daemon, daemon.subscriber() as subscriber:
         addresses = [("127.0.0.1", int(address.rpartition(":")[2])) for address in daemon.addresses["ssl"].split()]
         packets = list(read_records(log))
         counter = Decoder()

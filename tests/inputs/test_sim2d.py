@@ -76,6 +76,7 @@ def test_a_malformed_line_is_named_and_skipped(tmp_path, notices, line, cause):
         (b"ULG\x02\0\1", "binary .* version 2"),
         (b"ULG\x03\0", "binary .* version 3"),
         (b"ULG7\n", "version 7"),
+        (b'[\n{"type":"show","time":1},', "early JSON layout"),
         (b"", "not a 2D"),
     ],
 )

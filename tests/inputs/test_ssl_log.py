@@ -71,6 +71,11 @@ def test_a_wrong_log_is_refused(tmp_path, content, message):
         read(tmp_path / "a.log", content)
 
 
+def test_a_source_that_the_log_lacks_is_named(tmp_path):
+    with pytest.raises(InputError, match="no positions from the tracker"):
+        read(write_log(tmp_path / "a.log", PACKETS), positions="tracker")
+
+
 def test_malformed_records_are_skipped(tmp_path, notices):
     bad = [(kind, b"\x0a\xff") for kind in (3, 4, 5)] + [Picture(0, 9, math.nan).packet()]
     assert read(write_log(tmp_path / "a.log", PACKETS[:9] + bad + PACKETS[9:])) == as_dicts(decode(PACKETS))

@@ -42,6 +42,8 @@ def read(path: Path, skips: Skips) -> Iterator[Frame]:
     playing, last_cycle = None, None
     for number, line in lines:
         if not (kind := kind_of_line.match(line)):
+            if line.startswith(b'{"type":"show"'):
+                raise InputError(f"{path}:{number}: this is an early JSON layout; that of server version 19 is read")
             continue
         cycle, mode = kind.groups()
         if mode:

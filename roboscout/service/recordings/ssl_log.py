@@ -36,6 +36,8 @@ def read(path: Path, skips: Skips, positions: str) -> Iterator[Frame]:
                 if trouble not in reported and len(reported) < 100:
                     reported.add(trouble)
                     warn(trouble, file=str(path), record=number)
+    if positions != "auto" and not skips.any_good:
+        raise InputError(f"{path}: this log has no positions from the {positions}. Try --positions auto.")
 
 
 def read_records(path: Path) -> Iterator[tuple[int, bytes]]:
