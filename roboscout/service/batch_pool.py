@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ProcessPoolExecutor
@@ -40,6 +41,8 @@ def _guarded(work: Work, path: Path, job: Job) -> Outcome:
         return Outcome(error=str(error))
     except OSError as error:
         return Outcome(error=f"{error.filename or path}: {error.strerror}")
+    except Exception:
+        return Outcome(error=f"{path}: this is a fault of roboscout's; please report it.\n{traceback.format_exc()}")
 
 
 def _on_cores(work: Work, paths: Sequence[Path], job: Job, workers: int) -> Iterator[Outcome]:

@@ -124,16 +124,20 @@ def test_a_terminal_shows_progress(tmp_path):
     assert b"0/3" in shown and b"2/3" in shown
 
 
-def _dies_on_b(path, job):
+def _fails_on_b_and_c(path, job):
     if path.name == "b":
         os._exit(1)
+    if path.name == "c":
+        raise ZeroDivisionError
     return Outcome(notices=[(path.name, {})])
 
 
-def test_a_worker_that_dies_costs_only_its_recording(tmp_path):
-    outcomes = list(run_all(_dies_on_b, [tmp_path / name for name in "abcd"], Job(RecognitionSettings()), jobs=2))
-    assert [outcome.notices and outcome.notices[0][0] for outcome in outcomes] == ["a", [], "c", "d"]
-    assert "b: the process that was reading it died" in outcomes[1].error
+def test_a_worker_that_dies_or_raises_costs_only_its_recording(tmp_path):
+    outcomes = list(
+        run_all(_fails_on_b_and_c, [tmp_path / name for name in "abcd"], Job(RecognitionSettings()), jobs=2)
+    )
+    assert [outcome.notices and outcome.notices[0][0] for outcome in outcomes] == ["a", [], [], "d"]
+    assert "b: the process that was reading it died" in outcomes[1].error and "ZeroDivisionError" in outcomes[2].error
 
 
 def test_evaluate_gives_figures_and_mistakes(cli, match):
