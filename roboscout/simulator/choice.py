@@ -12,6 +12,7 @@ from roboscout.simulator.tactics import (
     best_pass,
     best_shot,
     blocking_spot,
+    clearance,
     members,
     open_spot,
     opponent_to_mark,
@@ -51,19 +52,19 @@ MENUS = np.array(
         [WAIT, DRIBBLE, PASS, SHOOT],  # has the ball
         [WAIT, GO_TO_BALL, GO_BEHIND_BALL, GET_OPEN],  # first to a ball that lies still
         [WAIT, GO_TO_BALL, RECEIVE, GET_OPEN],  # a pass is coming
-        [WAIT, GO_TO_BALL, INTERCEPT, MARK],  # first to an opponent's ball that is coming nearer
-        [WAIT, GO_TO_BALL, GET_OPEN, MARK],  # first to any other rolling ball
-        [WAIT, GO_TO_BALL, BLOCK, MARK],  # first to an opponent that has the ball
+        [WAIT, GO_TO_BALL, INTERCEPT, GET_OPEN],  # first to an opponent's ball that is coming nearer
+        [WAIT, GO_TO_BALL, GET_OPEN, WAIT],  # first to any other rolling ball
+        [WAIT, GO_TO_BALL, BLOCK, GET_OPEN],  # first to an opponent that has the ball
         [WAIT, BLOCK, MARK, GET_OPEN],  # best placed to shield the goal
         [WAIT, MARK, GET_OPEN, WAIT],  # the rest, when the opponents have the ball
         [WAIT, MARK, GET_OPEN, WAIT],  # the rest, when their own team has it
     ]
 )
 OPTIONS = MENUS.shape[1]
-SHAPE = (len(DUTIES), 4, 3, 4, 3)
+SHAPE = (len(DUTIES), 4, 4, 4, 4)
 
 COMMITMENT_TICKS = 2 * RATE_HZ
-DRIBBLE_LENGTH = 0.65  # braking adds to this, and the rules allow 1 m
+DRIBBLE_LENGTH = 0.6  # braking adds to this, and the rules allow 1 m
 
 
 @kernel
@@ -119,6 +120,12 @@ def _may_dribble(world: World, i: int) -> bool:
 
 
 @inline_kernel
+def _sees_goal(world: World, team: int) -> bool:
+    """From beside the goal line there is nothing to shoot at."""
+    return unit(own_goal(world, 1 - team) - world.ball).real * forward(team) > 0.3
+
+
+@inline_kernel
 def _is_done(world: World, i: int) -> bool:
     robot = world.robots[i]
     if robot.skill == WAIT:
@@ -127,6 +134,10 @@ def _is_done(world: World, i: int) -> bool:
         return True
     if robot.skill == GO_BEHIND_BALL:
         return is_behind_ball(world, i) or world.tick - robot.chosen_at >= 2 * COMMITMENT_TICKS
+    if robot.skill in (PASS, SHOOT) and world.tick - robot.chosen_at >= RATE_HZ // 4:
+        spread = 0.2 if robot.skill == PASS else 0.04
+        if clearance(world, robot.team, robot.position, robot.aim, spread) < 0.5:
+            return True
     if robot.skill == MARK and robot.target == world.holder:
         return True
     return world.tick - robot.chosen_at >= COMMITMENT_TICKS
@@ -145,12 +156,12 @@ def _situation(world: World, i: int) -> int:
     gap = world.ball - robot.position
     rival = world.chaser[1 - robot.team]
     rivals_way = length(world.robots[rival].position - world.ball) if rival != NOBODY else 9.0
-    zone = _level(length(to_goal), 2.5, 3.8) + int(length(to_goal) > 5.5)
+    zone = _level(length(to_goal), 2.2, 3.2) + int(length(to_goal) > 5.0)
     if robot.duty == HOLD:
         receiver, _, lane = best_pass(world, i)
-        first = _level(best_shot(world, robot.team)[1], 0.6, 1.1)
-        second = 0 if receiver == NOBODY else 1 + _level(lane, 0.7, 1.2)
-        third = 1 + int(rivals_way > 0.9) if _may_dribble(world, i) else 0
+        first = 1 + _level(best_shot(world, robot.team)[1], 0.6, 1.1) if _sees_goal(world, robot.team) else 0
+        second = 0 if receiver == NOBODY else 1 + _level(lane, 0.8, 1.4)
+        third = 2 * int(_may_dribble(world, i)) + int(rivals_way > 0.9)
     elif i == world.chaser[robot.team]:
         zone = int(world.ball.real * forward(robot.team) < 0)
         first = _level(dot(unit(gap), unit(to_goal)), -0.3, 0.45) if robot.duty in (COLLECT, CHALLENGE) else 0
@@ -179,6 +190,7 @@ def _begin(world: World, i: int, skill: int) -> None:
     impossible = (
         (skill in (PASS, MARK) and target == NOBODY)
         or (skill == DRIBBLE and not _may_dribble(world, i))
+        or (skill == SHOOT and not _sees_goal(world, robot.team))
         or (skill == GO_BEHIND_BALL and is_behind_ball(world, i))
     )
     robot.skill, robot.target = WAIT if impossible else skill, target

@@ -148,7 +148,9 @@ def _taking(play: _Play, kicks: list[_Kick]) -> Iterator[_Found]:
     for behavior, skill in (("receive", RECEIVE), ("intercept", INTERCEPT)):
         for robot in range(2 * play.players):
             for first, last in _runs((play.skill[:, robot] == skill) & (play.holder == NOBODY)):
-                if last - first >= 0.25 * RATE_HZ and not met[first : last + 1, robot].any():
+                tried = slice(first, last + 1)
+                near_miss = skill == RECEIVE or np.abs(play.ball[tried] - play.position[tried, robot]).min() <= 0.4
+                if last - first >= 0.25 * RATE_HZ and near_miss and not met[tried, robot].any():
                     yield _Found(behavior, robot, first, last, False)
 
 
@@ -212,8 +214,9 @@ def _block(play: _Play, robot: int) -> Iterator[_Found]:
             about_to = (np.abs(play.position[:, carrier] - play.ball) <= 0.4) & (play.ball_speed < ROLLING_SPEED)
             has_ball = (play.holder == carrier) | (about_to & (play.holder == NOBODY))
             for first, last in _runs(blocking & has_ball):
-                clear = in_the_way[first : last + 1].sum() >= 0.5 * RATE_HZ
-                yield _Found("block", robot, first, last, clear, carrier)
+                if last - first >= 0.15 * RATE_HZ:
+                    clear = in_the_way[first : last + 1].sum() >= 0.5 * RATE_HZ
+                    yield _Found("block", robot, first, last, clear, carrier)
 
 
 def _mark(play: _Play, robot: int) -> Iterator[_Found]:
@@ -221,7 +224,8 @@ def _mark(play: _Play, robot: int) -> Iterator[_Found]:
     for rival in set(marked.tolist()) - {NOBODY}:
         near = np.abs(play.position[:, rival] - play.position[:, robot]) <= 0.8
         for first, last in _runs((marked == rival) & near):
-            yield _Found("mark", robot, first, last, last - first >= 1.5 * RATE_HZ, rival)
+            if last - first >= 0.4 * RATE_HZ:
+                yield _Found("mark", robot, first, last, last - first >= 1.5 * RATE_HZ, rival)
 
 
 def _keep_goal(play: _Play, robot: int) -> Iterator[_Found]:

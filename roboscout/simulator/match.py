@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roboscout.errors import InputError
-from roboscout.frames import DEFAULT_STREAM, Field, Frame
+from roboscout.frames import DEFAULT_STREAM, MAX_NAME_LENGTH, Field, Frame
 from roboscout.simulator.camera import REALISTIC, Camera
 from roboscout.simulator.labels import Label, label_play
 from roboscout.simulator.play import NO_TRACE, kick_off, play
@@ -40,6 +40,8 @@ class Match:
             raise InputError(f"players: {players} a side is not from 1 to {MAX_PLAYERS}")
         if seed < 0:
             raise InputError(f"seed: {seed} is negative")
+        if not 1 <= len(stream) <= MAX_NAME_LENGTH:
+            raise InputError(f"stream: a name has 1 to {MAX_NAME_LENGTH} characters, not {len(stream)}")
         game, self._noise, self._losses = np.random.default_rng(seed).spawn(3)
         self._policy, self._camera, self._stream = load_team(policies), camera, stream
         self._world = world = kick_off(game, players)

@@ -75,7 +75,7 @@ def _decide(world: World, policy: NDArray[np.uint8]) -> None:
             elif robot.skill == WAIT:
                 steer(world, i, 0j)
             else:
-                act(world, i, np.int64(policy[robot.skill, observe(world, i)]))
+                act(world, i, int(policy[robot.skill, observe(world, i)]))
 
 
 @inline_kernel

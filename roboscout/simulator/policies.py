@@ -35,8 +35,8 @@ def save_table(folder: Path, name: str, q: NDArray[np.floating], settings: dict[
 def load_table(path: Path) -> tuple[NDArray[np.floating], dict[str, Any]]:
     """The Q values, as (states, actions), and the settings that reproduce them."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            unpacked = sum(entry.file_size for entry in arrays.zip.infolist())  # type: ignore[union-attr]
+        with zipfile.ZipFile(path) as archive, np.load(path) as arrays:
+            unpacked = sum(entry.file_size for entry in archive.infolist())
             if unpacked > MAX_UNPACKED_BYTES:
                 raise InputError(f"{path}: {unpacked} bytes unpacked is over the limit of {MAX_UNPACKED_BYTES}")
             if (version := int(arrays["version"])) > VERSION:

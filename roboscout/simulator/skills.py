@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from roboscout.kernel import inline_kernel, kernel
+from roboscout.simulator.physics import MAX_ACCELERATION
 from roboscout.simulator.steering import steer
 from roboscout.simulator.tactics import blocking_spot, keeping_spot, marking_spot, members
 from roboscout.simulator.world import (
+    DECISION_S,
     DRIBBLE,
     GO_BEHIND_BALL,
     GO_TO_BALL,
@@ -26,8 +28,8 @@ from roboscout.simulator.world import (
     SHOOT,
     SKILLS,
     World,
+    capped,
     dot,
-    forward,
     length,
     own_goal,
     unit,
@@ -93,12 +95,15 @@ DESIGNS = {
         _moves([-2.2, -0.7, 0.7, 2.2], _SIDESTEPS),
     ),
     "mark": Design(
-        ([0.05, 0.1, 0.18, 0.3, 0.5, 0.8, 1.2, 1.8], [0.3, 1.2], _CLOSING, [0.12, 0.4, 1.0]),
-        _moves([-1.5, -0.5, 0.25, 0.7, 1.5, 2.6], [-0.5, 0.5]),
+        (
+            [0.05, 0.1, 0.18, 0.3, 0.5, 0.8, 1.2, 1.8],
+            [0.7],
+            [-0.8, -0.4, -0.1, 0.1, 0.35, 0.65, 1.0, 1.5, 2.1],
+            [0.12, 0.4, 1.0],
+        ),
+        _moves([-1.0, 0.25, 0.6, 1.3, 2.4], [-0.5, 0.5]),
     ),
-    "keep_goal": Design(
-        ([-0.4, -0.08, 0.08, 0.4], _OFF_LINE, [-0.3, 0.3], _TO_LINE), _moves([-1.5, -0.4, 0.4], _SIDESTEPS)
-    ),
+    "keep_goal": Design(([-0.25, -0.06, 0.06, 0.25], _OFF_LINE, [2.0], _TO_LINE), _moves([-0.5, 0.5], _SIDESTEPS)),
 }
 
 # The same, as arrays that kernels can read.
@@ -170,7 +175,9 @@ def _see_moving_spot(world: World, i: int) -> Features:
     robot = world.robots[i]
     if robot.skill == MARK:
         gap = marking_spot(world, i) - robot.position
-        robot.drift = world.robots[robot.target].velocity
+        rival = world.robots[robot.target]
+        # Its velocity at the next decision, if it goes on accelerating as it does now.
+        robot.drift = rival.velocity + capped(rival.wanted_velocity - rival.velocity, MAX_ACCELERATION * DECISION_S)
         second = length(robot.drift)
     else:
         gap = world.ball - robot.position
@@ -231,10 +238,10 @@ def _see_aim(world: World, i: int) -> Features:
 
 @inline_kernel
 def _see_post(world: World, i: int) -> Features:
-    """Offset from the post along and across the way out of the goal, and the speed each way."""
+    """Offset from the post along and across the way out of goal; the speed along (a keeper: the ball's) and across."""
     robot = world.robots[i]
     if robot.skill == KEEP_GOAL:
-        post, way = keeping_spot(world, robot.team), complex(forward(robot.team), 0.0)
+        post, way = keeping_spot(world, robot.team), unit(world.ball - own_goal(world, robot.team))
     else:
         post = blocking_spot(world, i)
         way = unit(post - own_goal(world, robot.team))
@@ -242,7 +249,8 @@ def _see_post(world: World, i: int) -> Features:
             robot.drift = world.robots[world.holder].velocity * 0.8
     offset = (robot.position - post) * way.conjugate()
     velocity = _set_axes(world, i, way, offset.imag)
-    return offset.real, abs(offset.imag), velocity.real, velocity.imag
+    third = -dot(world.ball_velocity, way) if robot.skill == KEEP_GOAL else velocity.real
+    return offset.real, abs(offset.imag), third, velocity.imag
 
 
 @inline_kernel

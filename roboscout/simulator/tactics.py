@@ -85,7 +85,7 @@ def clearance(world: World, team: int, start: complex, end: complex, spread: flo
     axis, distance = unit(end - start).conjugate(), length(end - start)
     least = 4.0
     for i in members(world, 1 - team):
-        seen = (world.robots[i].position - start) * axis
+        seen = (world.robots[i].position + world.robots[i].velocity * 0.15 - start) * axis
         if 0 < seen.real < distance + 0.1:
             least = min(least, abs(seen.imag) / (0.13 + spread * seen.real))
     return least
@@ -101,6 +101,14 @@ def best_shot(world: World, team: int) -> tuple[complex, float]:
 
 
 @kernel
+def _threat(world: World, team: int, spot: complex) -> float:
+    """From 0 to 1: how near the goal a spot is, and how free of opponents."""
+    goal = own_goal(world, 1 - team)
+    nearness = 1.75 - length(goal - spot) / 2
+    return min(nearness, 1.0) * min(clearance(world, team, spot, goal * 0.9, 0.1), 1.0) if nearness > 0 else 0.0
+
+
+@kernel
 def best_pass(world: World, passer: int) -> tuple[int, complex, float]:
     """The best-placed teammate or NOBODY, the spot to play the ball to, and the clearance of that lane."""
     robot = world.robots[passer]
@@ -112,9 +120,10 @@ def best_pass(world: World, passer: int) -> tuple[int, complex, float]:
         if i == passer or mate.keeper or not 1.3 < length(spot - world.ball) < 6.0:
             continue
         lane = clearance(world, robot.team, robot.position, spot, 0.2)
-        worth = min(lane, 1.3) - 0.14 * length(goal - spot) + 0.1 * dot(unit(spot - robot.position), robot.heading)
+        worth = min(lane, 1.8) - 0.3 * length(goal - spot) + 0.3 * dot(unit(spot - robot.position), robot.heading)
+        worth += 0.5 * _threat(world, robot.team, spot)
         if i == world.kicker and world.tick - world.kicked_at < RETURN_PASS_TICKS:
-            worth += 0.2 if length(mate.position - world.kicked_from) > 1.0 else -0.5
+            worth += 0.4 if length(spot - world.kicked_from) > 1.0 else -0.5
         if worth > most:
             best, best_spot, best_lane, most = i, spot, lane, worth
     return best, best_spot, best_lane
@@ -141,12 +150,14 @@ def open_spot(world: World, i: int) -> complex:
     robot = world.robots[i]
     centre = home(world, i, world.ball)
     if i == world.kicker and world.receiver != NOBODY and world.tick - world.kicked_at < 2 * RATE_HZ:
-        centre = world.kicked_from + unit(own_goal(world, 1 - robot.team) - world.kicked_from) * 2.2
+        way = unit(own_goal(world, 1 - robot.team) - world.kicked_from)
+        partners_side = ((world.robots[world.receiver].position - world.kicked_from) * way.conjugate()).imag
+        centre = world.kicked_from + way * complex(2.0, -math.copysign(1.0, partners_side))
     best, most = centre, -math.inf
     for _ in range(5):
         spot = on_field(world, centre + complex(uniform(world, -1.0, 1.0), uniform(world, -1.0, 1.0)))
-        worth = min(clearance(world, robot.team, world.ball, spot, 0.2), 1.5) + min(length(spot - world.ball), 1.8)
-        worth -= 0.15 * length(spot - robot.position)
+        worth = min(clearance(world, robot.team, world.ball, spot, 0.2), 2.0) + min(length(spot - world.ball), 1.8)
+        worth += _threat(world, robot.team, spot) - 0.15 * length(spot - robot.position)
         if worth > most:
             best, most = spot, worth
     return best
@@ -186,18 +197,19 @@ def blocking_spot(world: World, i: int) -> complex:
     team = world.robots[i].team
     threat = world.robots[world.receiver].position if pass_under_way(world) else world.ball
     way = own_goal(world, team) - threat
-    distance = 0.6 if i == world.chaser[team] else 1.3
+    distance = 0.45 if i == world.chaser[team] else 0.85
     return threat + unit(way) * max(min(distance, length(way) - 1.4 * world.area_depth), 0.35)
 
 
 @kernel
 def keeping_spot(world: World, team: int) -> complex:
-    """Where a shot will cross the keeper's line; otherwise, across the goal as far as the ball is round it."""
-    goal = own_goal(world, team)
-    x = goal.real + forward(team) * KEEPER_LINE
-    y = 0.8 * world.half_goal * unit(world.ball - goal).imag
-    if world.holder == NOBODY and world.ball_velocity.real * forward(team) < -1.0:
-        crossing = world.ball.imag + world.ball_velocity.imag * (x - world.ball.real) / world.ball_velocity.real
+    """Across the goal as far as the ball is round it; during a shot, the nearest point of the ball's path."""
+    goal, bearing = own_goal(world, team), unit(world.ball - own_goal(world, team))
+    depth = 0.12 + (KEEPER_LINE - 0.12) * abs(bearing.real)
+    post = goal + complex(forward(team) * depth, 0.8 * world.half_goal * bearing.imag)
+    if world.holder == NOBODY and dot(world.ball_velocity, bearing) < -1.0:
+        path = unit(world.ball_velocity)
+        crossing = world.ball.imag + path.imag * (goal.real - world.ball.real) / path.real
         if abs(crossing) < world.half_goal + 0.2:
-            y = clamp(crossing, world.half_goal)
-    return complex(x, y)
+            return world.ball + path * dot(post - world.ball, path)
+    return post

@@ -13,7 +13,7 @@ from roboscout.kernel import inline_kernel, kernel
 from roboscout.simulator.physics import HOLD_DISTANCE, ROLLS_AT, step
 from roboscout.simulator.skills import DESIGNS, act, is_behind_ball, observe
 from roboscout.simulator.steering import drive_to
-from roboscout.simulator.tactics import KEEPER_LINE, best_shot, blocking_spot, keeping_spot, marking_spot
+from roboscout.simulator.tactics import KEEPER_LINE, best_shot, blocking_spot, keeping_spot, marking_spot, on_field
 from roboscout.simulator.training.mdp import TRANSITION, Experience, Policy, success_rate
 from roboscout.simulator.world import (
     BLOCK,
@@ -52,7 +52,11 @@ class Drill:
     """A skill's task as an `Mdp`."""
 
     name: str
-    discount: float = 0.93
+
+    @property
+    def discount(self) -> float:
+        """Holding a post has no distant end to plan for, and a short horizon lets less noise into its values."""
+        return 0.85 if self.name in ("block", "mark", "keep_goal") else 0.93
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -89,7 +93,7 @@ def _sample(world: World, policy: Policy, actions: int, exploration: float, epis
             row = out[count]
             count += 1
             wander = uniform(world, 0.0, 1.0) < exploration
-            action = int(uniform(world, 0.0, float(actions))) if wander else np.int64(policy[state])
+            action = int(uniform(world, 0.0, float(actions))) if wander else int(policy[state])
             row.state, row.action = state, action
             state, row.reward, row.terminal, last, row.success = advance(world, action)
             row.next_state, row.last = state, last
@@ -132,9 +136,9 @@ def reset(world: World) -> int:
         _start_holding(world)
     elif skill == KEEP_GOAL:
         goal = own_goal(world, 0)
-        robot.position, robot.velocity = goal + KEEPER_LINE + 0.5 + _around(world, 0.0, 0.7), robot.velocity * 0.5
-        world.ball = goal + cmath.rect(uniform(world, 3.0, 5.0), uniform(world, -0.5, 0.5))
-        world.ball_velocity = complex(0.0, uniform(world, -1.0, 1.0))
+        robot.position, robot.velocity = goal + 0.35 + _around(world, 0.0, 0.55), robot.velocity * 0.5
+        world.ball = goal + cmath.rect(uniform(world, 2.5, 4.0), uniform(world, -0.8, 0.8))
+        world.ball_velocity = complex(0.0, uniform(world, -2.0, 0.0) * math.copysign(1.0, world.ball.imag))
     else:
         rival.position = rival.aim = world.ball
         robot.position, robot.target = world.ball + _around(world, 0.5, 2.3), 1
@@ -198,7 +202,7 @@ def advance(world: World, action: int) -> tuple[int, float, bool, bool, bool]:
         outcome, after = _outcome(world), _error(world)
         reward = 0.3 * (before - after) - 0.01 - 0.004 * jerk
         if robot.skill in (BLOCK, MARK, KEEP_GOAL):
-            reward += 0.08 / (1 + 8 * after)
+            reward += 0.15 / (1 + 8 * after) - 0.015 * jerk
     if outcome != GOING:
         return observe(world, 0), reward + (1.0 if outcome == SUCCESS else -1.0), True, True, outcome == SUCCESS
     last = world.tick >= TIME_LIMIT_TICKS
@@ -213,7 +217,7 @@ def _move_others(world: World) -> None:
     skill, rival = world.robots[0].skill, world.robots[1]
     if skill in (BLOCK, MARK):
         if world.tick % (3 * RATE_HZ // 2) == 0:
-            rival.aim = rival.position + _around(world, 0.5, 1.0 if skill == BLOCK else 1.8)
+            rival.aim = on_field(world, rival.position + _around(world, 0.5, 1.0 if skill == BLOCK else 1.8))
         drive_to(world, 1, rival.aim, 0.7 if skill == BLOCK else 1.6)
     elif skill == KEEP_GOAL and world.tick == SHOT_TICK:
         aim = own_goal(world, 0) + complex(0.0, uniform(world, -0.9, 0.9) * world.half_goal)
@@ -247,7 +251,7 @@ def _outcome(world: World) -> int:
     if skill in (BLOCK, MARK):
         return GOING
     if skill == KEEP_GOAL:
-        if world.ball.real < -world.half_length:
+        if world.ball.real < -world.half_length and world.tick > SHOT_TICK:
             return FAILURE if abs(world.ball.imag) < world.half_goal else SUCCESS
         return SUCCESS if world.tick > SHOT_TICK and touched and (holds or world.ball_velocity.real >= 0) else GOING
     if abs(world.ball.real) > world.half_length or abs(world.ball.imag) > world.half_width:

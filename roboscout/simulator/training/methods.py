@@ -26,7 +26,7 @@ class Learner(Protocol):
 
 
 LEARNERS: dict[str, Callable[[tuple[int, ...], int, float], Learner]] = {
-    "q-learning": partial(TabularQ, step=1.0, decay=0.65),
+    "q-learning": partial(TabularQ, step=1.0, decay=0.75),
     "q-deterministic": partial(TabularQ, step=1.0, decay=0.0),
     "q-constant": partial(TabularQ, step=0.05, decay=0.0),
     "q-visits": partial(TabularQ, step=1.0, decay=1.0),

@@ -87,7 +87,8 @@ class ModelBased:
         self._states, self._discount, self._solve = math.prod(shape), discount, solve
         self._tries = np.zeros((self._states, actions))
         self._reward_sums = np.zeros_like(self._tries)
-        self._outcomes, self._counts = np.zeros(0, np.int64), np.zeros(0)  # pair * states + next state
+        self._outcomes: NDArray[np.int64] = np.zeros(0, np.int64)  # pair * states + next state
+        self._counts: NDArray[np.number] = np.zeros(0)
         self._uncounted: list[NDArray[np.int64]] = []
         self.q, self._planned_with = np.zeros_like(self._tries), 0.0
 

@@ -20,7 +20,6 @@ from roboscout.simulator.world import (
     INTERCEPT,
     KEEP_GOAL,
     MARK,
-    NOBODY,
     RATE_HZ,
     RECEIVE,
     STEPS_PER_DECISION,
@@ -32,19 +31,20 @@ from roboscout.simulator.world import (
 
 PLAYERS = 6
 EPISODE_DECISIONS = 60 * RATE_HZ // STEPS_PER_DECISION
-TEST_GAME_S = 120
+TEST_GAME_S = 600
 
-GOAL = 1.5
+GOAL = 2.0
 POSSESSION = 0.1
+OFF_BALL_SHARE = 0.25
 TERRITORY = 0.25  # for the ball at the opponents' goal line
 
 
 @dataclass(frozen=True)
 class TeamPlay:
-    """An episode is a minute of six-a-side: mostly against the same policy, and one in four against the script."""
+    """An episode is a minute of six-a-side: against the same policy or, as often, against the script."""
 
     skills: NDArray[np.uint8]  # a team's policy, whose row for the choice is replaced
-    discount: float = 0.7
+    discount: float = 0.9
     shape: tuple[int, ...] = SHAPE
     actions: int = OPTIONS
 
@@ -57,7 +57,7 @@ class TeamPlay:
         team, chains = self._team(policy), []
         for _ in range(episodes):
             world = kick_off(rng, PLAYERS)
-            world.exploration[0], world.scripted[1] = exploration, rng.random() < 0.25
+            world.exploration[0], world.scripted[1] = exploration, rng.random() < 0.5
             rows, counts = np.zeros((PLAYERS, EPISODE_DECISIONS + 1), TRANSITION), np.zeros(PLAYERS, np.int64)
             _record(world, team, NO_TRACE, rows, counts, np.zeros(PLAYERS, np.bool_))
             for chain, count in zip(rows, counts, strict=True):
@@ -105,7 +105,8 @@ def _record(
                 rows[i, counts[i]].state, rows[i, counts[i]].action = robot.situation, robot.option
             if running[i]:
                 row = rows[i, counts[i]]
-                row.reward += gain + _merit(world, i, holder != world.holder)
+                on_the_ball = i == world.chaser[0] or i == world.kicker
+                row.reward += gain * (1.0 if on_the_ball else OFF_BALL_SHARE) + _merit(world, i, holder != world.holder)
                 if world.phase == STOP:
                     row.terminal = row.last = True
                     running[i] = False
@@ -114,7 +115,7 @@ def _record(
 
 @inline_kernel
 def _advantage(world: World) -> float:
-    """How well the game stands for blue. Every blue player is paid each change in it."""
+    """How well the game stands for blue. Blue players are paid each change in it."""
     ball = world.spot if world.phase == STOP else world.ball
     lead = world.score[0] - world.score[1]
     return GOAL * lead + POSSESSION * (1 - 2 * world.possession) + TERRITORY * ball.real / world.half_length
@@ -125,21 +126,18 @@ def _merit(world: World, i: int, changed_hands: bool) -> float:
     """A player's own pay for a tenth of a second. The team's luck would drown what one player off the ball adds."""
     robot = world.robots[i]
     skill = robot.skill
-    if changed_hands and world.holder != NOBODY:
-        if world.holder == i and skill in (RECEIVE, INTERCEPT):
-            return 0.1
-        if world.kicker == i and world.receiver == world.holder:
-            return 0.1
-    if skill == WAIT:
+    if changed_hands and world.holder == i and skill in (RECEIVE, INTERCEPT):
+        return 0.02
+    if skill == WAIT or (skill == GET_OPEN and i == world.chaser[0]):
         return -0.02
     if skill == KEEP_GOAL:
         return 0.01 * (length(keeping_spot(world, 0) - robot.position) < 0.3)
     if skill == BLOCK and world.possession == 1 and not robot.keeper:
-        return (0.006 if i == world.chaser[0] else 0.03) * (length(blocking_spot(world, i) - robot.position) < 0.3)
-    if skill == MARK and world.possession == 1 and i != world.chaser[0]:
+        return (0.002 if i == world.chaser[0] else 0.03) * (length(blocking_spot(world, i) - robot.position) < 0.3)
+    if skill == MARK and world.possession == 1:
         return 0.012 * (length(marking_spot(world, i) - robot.position) < 0.4)
-    if skill == GET_OPEN and world.possession == 0 and i != world.chaser[0] and not robot.keeper:
-        return 0.006
+    if skill == GET_OPEN and world.possession == 0 and not robot.keeper:
+        return 0.004
     if skill == GO_BEHIND_BALL:
         return 0.1 * is_behind_ball(world, i)
-    return 0.01 * (skill == DRIBBLE and world.holder == i)
+    return 0.004 * (skill == DRIBBLE and world.holder == i)
