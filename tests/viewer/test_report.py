@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shlex
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from roboscout.service.batch import Job
 from roboscout.service.recordings.match_folder import write_truth
 from roboscout.service.viewer import film
 from roboscout.service.viewer.report import write_report
+from tests.conftest import ROOT
 from tests.scenes import ATTACK
 from tests.viewer import pages
 from tests.viewer.pages import WRITTEN, expect_events, expect_time, recognized, row, shifted
@@ -241,6 +243,15 @@ def test_bad_input_is_named_and_costs_no_file(tmp_path):
     with pytest.raises(InputError, match=r"match\.jsonl"):
         report_of(tmp_path, [])
     assert (tmp_path / "report.html").read_text() == "earlier"
+
+
+def test_the_manuals_example_gives_every_section(page, cli, tmp_path):
+    example = re.search(r"## Write a report\s+```sh\n(.*?)```", (ROOT / "docs" / "viewer.md").read_text(), re.DOTALL)
+    for line in example[1].splitlines():
+        cli(*shlex.split(line)[1:], cwd=tmp_path)
+    show(page, tmp_path / "match.html")
+    expect(page.locator("#scouting h2")).to_have_text(["Passes", "Shots", "Marking", "Time", "Accuracy"])
+    expect(page.locator("#marking tbody tr").first).to_be_attached()
 
 
 def test_a_ten_minute_match_of_22_robots_is_under_10_mb(page, match_data, cli, tmp_path):
