@@ -34,6 +34,8 @@ class _Run:
     numbered: bool = False
 
     def is_ours(self, sender: Hashable, number: int, t: float) -> bool:
+        if 0 < t - self.t <= _USUAL_STEP_S and number == self.number + 1:
+            return sender == self.sender
         step = abs(t - self.t)
         near = step <= _USUAL_STEP_S or step <= 3 * min(self.step, _USUAL_STEP_S)
         return near and abs(number - self.number) <= 10 + _MAX_FRAME_RATE * step and sender == self.sender

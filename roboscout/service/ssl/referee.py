@@ -1,17 +1,24 @@
 """What the referee says about stoppages, ends and keepers."""
 
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 
 from roboscout.errors import FrameError
 from roboscout.frames import MAX_ID
 from roboscout.service.ssl.clocks import SILENT_S
-from roboscout.service.ssl.schemas import Referee
+from roboscout.service.ssl.schemas import Referee, Team
 
 # Normal start, force start, and direct and indirect free kicks. A free kick's command stays while play goes on.
 _PLAYING_COMMANDS = frozenset({2, 3, 8, 9, 10, 11})
 _MAX_MISSED_COMMANDS = 3
 _LATE_MICROSECONDS = 5_000_000
 _REPORT_SILENCE_S = 5.0
+
+
+@lru_cache(maxsize=4)
+def _keepers(blue: bytes, yellow: bytes) -> dict[str, int] | None:
+    keepers = {"blue": Team.FromString(blue).keeper, "yellow": Team.FromString(yellow).keeper}
+    return {team: keeper for team, keeper in keepers.items() if keeper <= MAX_ID} or None
 
 
 class RefereeState:
@@ -33,6 +40,7 @@ class RefereeState:
         command, counter, microseconds = message.command, message.counter, message.microseconds
         if command < 0:
             raise FrameError("a referee message has no command", "missing_key")
+        keepers = _keepers(message.blue, message.yellow)
         sender = (host, message.source)
         is_older = counter <= self._counter and 0 < self._microseconds - microseconds < _LATE_MICROSECONDS
         if sender == self._sender and is_older:
@@ -49,9 +57,7 @@ class RefereeState:
         self.playing = command in _PLAYING_COMMANDS
         if message.HasField("blue_defends_positive_x"):
             self.left_team = "yellow" if message.blue_defends_positive_x else "blue"
-        keepers = {"blue": message.blue.keeper, "yellow": message.yellow.keeper}
-        if keepers != self.keepers:
-            self.keepers = {team: keeper for team, keeper in keepers.items() if keeper <= MAX_ID} or None
+        self.keepers = keepers
 
     def clock_moved(self, seconds: float) -> None:
         """A jump of the vision clock is not the referee's silence."""

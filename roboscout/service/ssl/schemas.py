@@ -64,8 +64,9 @@ _MESSAGES = {
         _Field(1, "microseconds", "uint64"),
         _Field(4, "command", "int32", default="-1"),
         _Field(5, "counter", "uint32"),
-        _Field(7, "yellow", "Team"),
-        _Field(8, "blue", "Team"),
+        # Each is a Team, which seldom changes and is parsed only then.
+        _Field(7, "yellow", "bytes"),
+        _Field(8, "blue", "bytes"),
         _Field(10, "blue_defends_positive_x", "bool"),
         _Field(18, "source", "bytes"),
     ],
@@ -93,4 +94,4 @@ def _message_classes(*names: str) -> list[Any]:
     return [GetMessageClass(pool.FindMessageTypeByName(name)) for name in names]
 
 
-Vision, Tracker, Referee = _message_classes("Vision", "Tracker", "Referee")
+Vision, Tracker, Referee, Team = _message_classes("Vision", "Tracker", "Referee", "Team")
