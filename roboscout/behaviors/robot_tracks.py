@@ -29,7 +29,7 @@ def track_robots(state: Records, robots: Records, t: float, slots: Ints, poses: 
     for index in range(len(slots)):
         _sight(world, robots[slots[index]], poses[index, 0], poses[index, 1], poses[index, 2])
     for slot in range(world.slots):
-        _weigh_trust(world, robots[slot])
+        _weigh_trust(world, robots, robots[slot])
     if not world.ends_given:
         _infer_ends(world, robots)
     for slot in range(world.slots):
@@ -54,13 +54,24 @@ def _sight(world: Record, robot: Record, x: float, y: float, heading: float) -> 
 
 
 @inline_kernel
-def _weigh_trust(world: Record, robot: Record) -> None:
+def _weigh_trust(world: Record, robots: Records, robot: Record) -> None:
     """A new id counts once it has been seen for a while; a ghost's few sightings fade before they add up."""
     if world.t - robot.seen_t > world.gap_s + ROUNDING_S:
         robot.present = False
     elif not robot.present:
-        robot.present = world.fresh or (robot.seen and robot.trust_s >= world.robot_confirm_s - ROUNDING_S)
+        proven = robot.seen and robot.trust_s >= world.robot_confirm_s - ROUNDING_S
+        robot.present = world.fresh or (proven and not _place_is_taken(world, robots, robot))
         robot.trust_s = max(robot.trust_s + (world.dt if robot.seen else -0.25 * world.dt), 0.0)
+
+
+@inline_kernel
+def _place_is_taken(world: Record, robots: Records, robot: Record) -> bool:
+    """A second id on one robot is a misread pattern."""
+    for slot in range(world.slots):
+        other = robots[slot]
+        if other.present and norm(other.x - robot.x, other.y - robot.y) < 0.5 * world.reach_m:
+            return True
+    return False
 
 
 @inline_kernel

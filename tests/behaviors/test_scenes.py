@@ -87,6 +87,11 @@ def test_a_ghost_id_beside_the_ball_does_nothing():
     assert recognized(frames) == EXPECTED
 
 
+def test_a_second_id_on_one_robot_does_nothing():
+    frames = [with_robot(f, ("blue", 12), f.poses[1] + (0.02, 0, 0)) if f.t > 1 else f for f in ATTACK.frames()]
+    assert recognized(frames) == EXPECTED
+
+
 def test_a_robot_misread_across_the_field_for_a_moment():
     frames = ATTACK.frames()
     for frame in frames[160:165]:
