@@ -53,6 +53,12 @@ def test_play_is_on_once_a_restart_may_be_taken(tmp_path):
     assert [frame["playing"] for frame in read(tmp_path / "a.rcg", "ULG6\n" + "".join(lines))] == [*modes.values()]
 
 
+def test_a_stoppage_within_one_cycle_stops_the_next_frame(tmp_path):
+    foul = f"(playmode 5 foul_charge_l)\n{show(5)}(playmode 6 free_kick_r)\n"
+    frames = read(tmp_path / "a.rcg", f"ULG6\n(playmode 1 play_on)\n{show(5)}{foul}{show(6)}{show(7)}")
+    assert [frame["playing"] for frame in frames] == [True, False, True]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

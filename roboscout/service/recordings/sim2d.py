@@ -40,6 +40,7 @@ def read(path: Path, skips: Skips) -> Iterator[Frame]:
     _, header = next(lines, (0, b""))
     kind_of_line, parse_show = _dialect(path, header.strip())
     playing, last_cycle = None, None
+    was_playing = interrupted = False
     for number, line in lines:
         if not (kind := kind_of_line.match(line)):
             if line.startswith(b'{"type":"show"'):
@@ -48,15 +49,17 @@ def read(path: Path, skips: Skips) -> Iterator[Frame]:
         cycle, mode = kind.groups()
         if mode:
             playing = mode in _PLAYING_MODES
+            # A stoppage can begin and end within one repeated cycle, and must still show in a frame.
+            interrupted |= was_playing and not playing
         elif cycle is None:
             skips.add(number, FrameError("the show line does not start with its cycle", "missing_key"))
         elif cycle != last_cycle:
             try:
-                frame = _frame(int(cycle), parse_show(line), playing)
+                frame = _frame(int(cycle), parse_show(line), playing and not interrupted)
             except FrameError as error:
                 skips.add(number, error)
             else:
-                last_cycle = cycle
+                last_cycle, was_playing, interrupted = cycle, bool(frame.playing), False
                 yield frame
 
 
