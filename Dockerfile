@@ -19,7 +19,7 @@ ENV PATH=/opt/roboscout/bin:$PATH \
     NUMBA_CACHE_DIR=/var/cache/roboscout \
     ROBOSCOUT_STATE_DIR=/var/lib/roboscout
 USER 10001
-RUN python -c "import roboscout, roboscout.service.ssl.feed as ssl; roboscout.Recognizer().warm_up(); ssl.SslFeed('127.0.0.1:0', None, None)"
+RUN python -c "import roboscout.service.ssl_source; roboscout.Recognizer().warm_up(); roboscout.service.ssl_source.warm_up()"
 
 # The endpoints stay on loopback unless they are changed, and then they need keys: see docs/production.md.
 VOLUME /var/lib/roboscout

@@ -1,5 +1,6 @@
 """One daemon under 64 cameras, with the journal on and a subscriber that checks every event's number."""
 
+import os
 import time
 from collections.abc import Iterator
 from tempfile import TemporaryDirectory
@@ -28,13 +29,15 @@ def measure() -> Iterator[Row]:
         ]
         for step in range(steps)
     ]
+    # An empty kernel cache, as after an install, is the worst case for memory.
     with (
         TemporaryDirectory() as folder,
-        DaemonProcess(folder) as daemon,
+        DaemonProcess(folder, env=os.environ | {"NUMBA_CACHE_DIR": folder}) as daemon,
         daemon.subscriber() as subscriber,
         daemon.sender() as sender,
     ):
         process = psutil.Process(daemon.process.pid)
+        first_start_s = sum(process.cpu_times()[:2])
         numbers, peak_bytes = [], 0
         cpu_before_s, began = sum(process.cpu_times()[:2]), time.monotonic()
         for step, batch in enumerate(bodies):
@@ -56,4 +59,5 @@ def measure() -> Iterator[Row]:
     yield Row(name, f"{shed} frames shed, {missing} not recognized in all", "none", missing == 0)
     yield Row("  memory", f"{peak_bytes / 1e6:.0f} MB", "under 400 MB", peak_bytes < 400e6)
     yield Row("  processor", f"{cores:.2f} cores, {cores / STREAMS / RATE_HZ * 1e6:.0f} us a frame")
+    yield Row("  its first start, which compiles", f"{first_start_s:.0f} s of processor time")
     yield Row("  events", f"{len(numbers)}, {'in order' if in_order else 'not in order'}", "each once", in_order)

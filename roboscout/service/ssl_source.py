@@ -9,6 +9,11 @@ from roboscout.service.reactor import Reactor
 from roboscout.service.ssl import SslFeed
 
 
+def warm_up() -> None:
+    """A feed loads its kernels when it is made."""
+    SslFeed("127.0.0.1:0", None, None).close()
+
+
 class SslSource:
     def __init__(
         self,

@@ -51,10 +51,9 @@ class Daemon:
             sockets.check(address)
         self._recognizer = Recognizer(settings=settings)
         _lock(settings.state_dir, cleanup)
-        self._journal = cleanup.enter_context(closing(Journal(settings.state_dir, settings.journal_events)))
         # Sockets open last: whoever can reach the daemon finds it ready.
-        self._recognizer.warm_up()
-        memory.settle()
+        memory.warm_up(self._load_kernels)
+        self._journal = cleanup.enter_context(closing(Journal(settings.state_dir, settings.journal_events)))
 
         self.reactor = cleanup.enter_context(Reactor())
         self._began_at, self._run_first_seq = monotonic(), self._journal.ledger.seq + 1
@@ -99,6 +98,13 @@ class Daemon:
             reactor.turn(0 if pipeline.backlog.lanes else min(wake_at, beliefs.due_at) - now)
             pipeline.work(self._inlet.tell)
         self._finish()
+
+    def _load_kernels(self) -> None:
+        self._recognizer.warm_up()
+        if self._settings.uses_ssl:
+            from roboscout.service.ssl_source import warm_up
+
+            warm_up()
 
     def _tick(self, now: float) -> None:
         # After a pause of its own, the daemon cannot tell silent streams from those that it has not read yet.

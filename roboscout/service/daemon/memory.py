@@ -2,13 +2,28 @@
 
 import ctypes
 import gc
+import os
+import sys
+from collections.abc import Callable
+
+from numba.core import event
+
+_AGAIN = "ROBOSCOUT_STARTED_AGAIN"
 
 # Only glibc has it, and only glibc needs it.
 _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
 
 
-def settle() -> None:
-    """Call once all is loaded. Otherwise each full collection walks numba's objects while frames wait."""
+def warm_up(load_kernels: Callable[[], None]) -> None:
+    """Loads the kernels. If they had to be compiled, the program starts again in this same process.
+
+    The compiler keeps about 200 MB, which a start from the cache that it has just filled does not need.
+    """
+    with event.install_recorder("numba:compile") as compiles:
+        load_kernels()
+    if any(one.data["dispatcher"].stats.cache_path for _, one in compiles.buffer) and _AGAIN not in os.environ:
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_AGAIN: "1"})
+    # Otherwise each full collection walks numba's objects while frames wait.
     gc.collect()
     gc.freeze()
 
