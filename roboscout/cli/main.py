@@ -1,7 +1,6 @@
 """The `roboscout` command. Each command is the function of its own name in the module of that name."""
 
 import gc
-import os
 import sys
 from importlib import import_module
 
@@ -38,8 +37,7 @@ def main() -> None:
     app.callback(help="Watches robots and says what each is doing, as it happens.")(lambda: None)
     # Importing only the command that was asked for keeps start-up short.
     for name in [name for name in COMMANDS if [name] == sys.argv[1:2]] or COMMANDS:
-        if os.path.exists(f"{os.path.dirname(__file__)}/{name}.py"):  # TEMPORARY until every command exists
-            app.command(name)(getattr(import_module(f"roboscout.cli.{name}"), name))
+        app.command(name)(getattr(import_module(f"roboscout.cli.{name}"), name))
     try:
         app(prog_name="roboscout")
     except InputError as error:

@@ -116,7 +116,11 @@ def test_a_first_frame_from_the_future_does_not_wedge_the_stream(clean):
 
 @pytest.mark.parametrize(
     ("change", "word"),
-    [(lambda f: replace(f, t=f.t * 1000), "milliseconds"), (lambda f: replace(f, poses=f.poses * 1000), "millimetres")],
+    [
+        (lambda f: replace(f, t=f.t * 1000), "milliseconds"),
+        (lambda f: replace(f, poses=f.poses * (1000, 1000, 1)), "millimetres"),
+        (lambda f: replace(f, poses=f.poses * (1, 1, 57.3)), "degrees"),
+    ],
 )
 def test_wrong_units_are_named(change, word):
     recognizer = Recognizer()
