@@ -64,6 +64,7 @@ OPTIONS = MENUS.shape[1]
 SHAPE = (len(DUTIES), 4, 4, 4, 4)
 
 COMMITMENT_TICKS = 2 * RATE_HZ
+SHOOTING_RANGE = 4.2
 DRIBBLE_LENGTH = 0.6  # braking adds to this, and the rules allow 1 m
 
 
@@ -121,8 +122,9 @@ def _may_dribble(world: World, i: int) -> bool:
 
 @inline_kernel
 def _sees_goal(world: World, team: int) -> bool:
-    """From beside the goal line there is nothing to shoot at."""
-    return unit(own_goal(world, 1 - team) - world.ball).real * forward(team) > 0.3
+    """From far away, or from beside the goal line, only a player with nobody to pass to may shoot."""
+    way = own_goal(world, 1 - team) - world.ball
+    return length(way) < SHOOTING_RANGE and unit(way).real * forward(team) > 0.3
 
 
 @inline_kernel
@@ -134,7 +136,9 @@ def _is_done(world: World, i: int) -> bool:
         return True
     if robot.skill == GO_BEHIND_BALL:
         return is_behind_ball(world, i) or world.tick - robot.chosen_at >= 2 * COMMITMENT_TICKS
-    if robot.skill in (PASS, SHOOT) and world.tick - robot.chosen_at >= RATE_HZ // 4:
+    # A lane that closes is a reason to think again, but not for ever.
+    may_rethink = world.tick - robot.chosen_at >= RATE_HZ // 4 and world.tick - world.held_at < COMMITMENT_TICKS
+    if robot.skill in (PASS, SHOOT) and may_rethink:
         spread = 0.2 if robot.skill == PASS else 0.04
         if clearance(world, robot.team, robot.position, robot.aim, spread) < 0.5:
             return True
@@ -190,7 +194,7 @@ def _begin(world: World, i: int, skill: int) -> None:
     impossible = (
         (skill in (PASS, MARK) and target == NOBODY)
         or (skill == DRIBBLE and not _may_dribble(world, i))
-        or (skill == SHOOT and not _sees_goal(world, robot.team))
+        or (skill == SHOOT and not _sees_goal(world, robot.team) and best_pass(world, i)[0] != NOBODY)
         or (skill == GO_BEHIND_BALL and is_behind_ball(world, i))
     )
     robot.skill, robot.target = WAIT if impossible else skill, target

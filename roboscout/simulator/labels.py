@@ -208,7 +208,7 @@ def _block(play: _Play, robot: int) -> Iterator[_Found]:
         return
     way = play.own_goal(robot) - play.ball
     seen = (play.position[:, robot] - play.ball) * np.exp(-1j * np.angle(way))
-    in_the_way = (seen.real > 0) & (np.abs(seen.imag) <= 0.25)
+    in_the_way = np.abs(seen.imag) <= np.minimum(0.25, seen.real / 2)
     for carrier in range(2 * play.players):
         if play.team(carrier) != play.team(robot):
             about_to = (np.abs(play.position[:, carrier] - play.ball) <= 0.4) & (play.ball_speed < ROLLING_SPEED)

@@ -3,7 +3,7 @@
 import math
 
 from roboscout.kernel import inline_kernel, kernel
-from roboscout.simulator.world import NOBODY, STEP_S, Robot, World, capped, clamp, dot, length, uniform, unit
+from roboscout.simulator.world import NOBODY, RATE_HZ, STEP_S, Robot, World, capped, clamp, dot, length, uniform, unit
 
 ROBOT_RADIUS = 0.09
 BALL_RADIUS = 0.0215
@@ -46,7 +46,8 @@ def step(world: World) -> None:
 
 @inline_kernel
 def _drive(world: World, robot: Robot) -> None:
-    robot.velocity += capped(capped(robot.wanted_velocity, MAX_SPEED) - robot.velocity, MAX_ACCELERATION * STEP_S)
+    robot.acceleration = capped((capped(robot.wanted_velocity, MAX_SPEED) - robot.velocity) * RATE_HZ, MAX_ACCELERATION)
+    robot.velocity += robot.acceleration * STEP_S
     x = robot.position.real + robot.velocity.real * STEP_S
     y = robot.position.imag + robot.velocity.imag * STEP_S
     room = MARGIN - ROBOT_RADIUS
@@ -153,6 +154,7 @@ def _meet_robot(world: World, i: int) -> None:
         world.ball = world.held_from = robot.position + robot.heading * HOLD_DISTANCE
         world.ball_velocity = robot.velocity
         world.holder = world.toucher = i
+        world.held_at = world.tick
         world.possession = robot.team
         world.impact = length(relative)
     elif dot(relative, normal) < 0:

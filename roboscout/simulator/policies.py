@@ -46,10 +46,12 @@ def load_table(path: Path) -> tuple[NDArray[np.floating], dict[str, Any]]:
         raise
     except (ValueError, TypeError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path}: not a policy written by `roboscout train`: {error}") from None
-    if q.shape != TABLE_SHAPES[path.stem] or q.dtype.kind != "f" or np.isnan(q).any():
+    if q.shape != TABLE_SHAPES[path.stem] or q.dtype.kind != "f":
         raise InputError(
             f"{path}: {path.stem} needs a table of {TABLE_SHAPES[path.stem]} numbers, not {q.shape} {q.dtype}"
         )
+    if np.isnan(q).any():
+        raise InputError(f"{path}: the table holds NaN")
     return q, settings
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from roboscout.kernel import inline_kernel, kernel
-from roboscout.simulator.physics import MAX_ACCELERATION
 from roboscout.simulator.steering import steer
 from roboscout.simulator.tactics import blocking_spot, keeping_spot, marking_spot, members
 from roboscout.simulator.world import (
@@ -28,7 +27,6 @@ from roboscout.simulator.world import (
     SHOOT,
     SKILLS,
     World,
-    capped,
     dot,
     length,
     own_goal,
@@ -53,6 +51,13 @@ def _moves(along: list[float], across: list[float]) -> list[Action]:
     return [(a, b, 0.0, 0.0) for a, b in product([0.0, *along], [0.0, *across])]
 
 
+def _kicking(distances: list[float]) -> Design:
+    angles, spins = [0.01, 0.02, 0.035, 0.06, 0.1, 0.18, 0.35, 0.7, 1.4], [-3, -1.2, -0.4, -0.12, 0.12, 1]
+    turns = [(0.0, 0.0, turn, 0.0) for turn in (0.0, -0.02, -0.05, -0.12, -0.3, -1.0, 0.05, 0.3)]
+    kicks = [(0.0, 0.0, 0.0, speed) for speed in (2.4, 3.2, 4.0, 6.3)]
+    return Design((angles, distances, spins, [0.3]), turns + kicks)
+
+
 def _cosines(*degrees: float) -> list[float]:
     return sorted(math.cos(math.radians(angle)) for angle in degrees)
 
@@ -62,16 +67,6 @@ _TO_LINE = [-1.9, -1.35, -0.9, -0.55, -0.25, -0.08, 0.08, 0.4, 1.0]
 _CLOSING = [-0.3, 0.15, 0.5, 0.9, 1.35, 1.85, 2.35]
 _SIDESTEPS = [-2.5, -1.3, -0.6, -0.2, 0.5]
 _BALL_PATH = ([0.0, 0.15, 0.3, 0.5, 0.8, 1.2], _OFF_LINE, [1.2, 2.2], _TO_LINE)
-_KICK = Design(
-    (
-        [0.01, 0.02, 0.035, 0.06, 0.1, 0.18, 0.35, 0.7, 1.4],
-        [1.8, 2.6, 3.5, 4.6],
-        [-3, -1.2, -0.4, -0.12, 0.12, 1],
-        [0.3],
-    ),
-    [(0.0, 0.0, turn, 0.0) for turn in (0.0, -0.02, -0.05, -0.12, -0.3, -1.0, 0.05, 0.3)]
-    + [(0.0, 0.0, 0.0, speed) for speed in (2.4, 3.2, 4.0, 6.3)],
-)
 
 DESIGNS = {
     "go_to_ball": Design(
@@ -88,8 +83,8 @@ DESIGNS = {
         (_cosines(20, 50, 100), [0.1, 0.2, 0.32], [-0.2, 0.3, 0.8], [0.3, 0.45, 0.65, 0.9]),
         _moves([-1.2, -0.5, 0.5, 1.2], [-0.7, 0.7]),
     ),
-    "pass": _KICK,
-    "shoot": _KICK,
+    "pass": _kicking(distances=[1.8, 2.6, 3.5, 4.6]),
+    "shoot": _kicking(distances=[1.8, 2.6, 3.4]),
     "block": Design(
         ([-1.2, -0.5, -0.15, 0.15, 0.5, 1.2], _OFF_LINE, [-1.0, -0.3, 0.3, 1.0], _TO_LINE),
         _moves([-2.2, -0.7, 0.7, 2.2], _SIDESTEPS),
@@ -97,7 +92,7 @@ DESIGNS = {
     "mark": Design(
         (
             [0.05, 0.1, 0.18, 0.3, 0.5, 0.8, 1.2, 1.8],
-            [0.7],
+            [1.0],
             [-0.8, -0.4, -0.1, 0.1, 0.35, 0.65, 1.0, 1.5, 2.1],
             [0.12, 0.4, 1.0],
         ),
@@ -177,8 +172,8 @@ def _see_moving_spot(world: World, i: int) -> Features:
         gap = marking_spot(world, i) - robot.position
         rival = world.robots[robot.target]
         # Its velocity at the next decision, if it goes on accelerating as it does now.
-        robot.drift = rival.velocity + capped(rival.wanted_velocity - rival.velocity, MAX_ACCELERATION * DECISION_S)
-        second = length(robot.drift)
+        robot.drift = rival.velocity + rival.acceleration * DECISION_S
+        second = length(rival.velocity)
     else:
         gap = world.ball - robot.position
         # Matching the part of the ball's motion that comes nearer would mean backing away from it.

@@ -56,6 +56,7 @@ ROBOT = np.dtype(
     [
         ("position", "c16"),
         ("velocity", "c16"),
+        ("acceleration", "c16"),
         ("heading", "c16"),
         ("spin", "f8"),
         ("grips_from", "i8"),  # the tick from which the dribbler works again after the ball left it
@@ -96,6 +97,7 @@ WORLD = np.dtype(
         ("ball_velocity", "c16"),
         ("rolls_below", "f8"),  # the speed at which a kicked ball stops sliding
         ("holder", "i8"),
+        ("held_at", "i8"),
         ("held_from", "c16"),
         ("impact", "f8"),  # the relative speed at which the holder took the ball
         ("toucher", "i8"),

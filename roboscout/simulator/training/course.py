@@ -14,7 +14,7 @@ from roboscout.simulator.training.methods import METHODS
 from roboscout.simulator.training.trainer import Lesson, Result, train_policy
 
 SKILL_EPISODES = 1_000_000
-CHOICE_EPISODES = 60_000
+CHOICE_EPISODES = 50_000
 
 _episodes_used: MutableSequence[int] = []  # in a worker: one counter for each lesson, shared with the parent
 

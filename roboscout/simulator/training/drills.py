@@ -119,15 +119,15 @@ def reset(world: World) -> int:
     world.holder = world.toucher = world.kicker = NOBODY
     world.ball, world.ball_velocity, world.rolls_below = _around(world, 0.0, 0.7), 0j, 9.0
     robot.velocity, robot.heading, robot.spin = _around(world, 0.0, 1.5), _around(world, 1.0, 1.0), 0.0
-    rival.position, rival.velocity, rival.wanted_velocity = complex(world.half_length, world.half_width), 0j, 0j
+    rival.position = complex(world.half_length, world.half_width)
+    rival.velocity = rival.wanted_velocity = rival.acceleration = 0j
 
     if skill == GO_TO_BALL:
         robot.position = world.ball + _around(world, 0.3, 2.4)
         robot.velocity = capped(robot.velocity, length(robot.position - world.ball))
         world.ball_velocity = _around(world, 0.0, 1.0)
     elif skill == GO_BEHIND_BALL:
-        bearing = uniform(world, -2.5, 2.5)
-        robot.position = world.ball + cmath.rect(uniform(world, 0.4, 2.3), bearing)
+        robot.position = world.ball + _around(world, 0.4, 2.3)
         robot.velocity = capped(robot.velocity, length(robot.position - world.ball))
         world.ball_velocity = _around(world, 0.0, 0.6)
     elif skill in (INTERCEPT, RECEIVE):
@@ -168,7 +168,8 @@ def _start_ball_path(world: World) -> None:
 def _start_holding(world: World) -> None:
     robot, rival = world.robots[0], world.robots[1]
     goal = own_goal(world, 1)
-    robot.position, robot.velocity = world.ball, robot.velocity * 0.5
+    robot.position, robot.velocity = world.ball, robot.velocity * (0.5 if robot.skill == DRIBBLE else 0.8)
+    robot.spin = uniform(world, -3.0, 3.0)
     if robot.skill == DRIBBLE:
         robot.aim = goal
         rival.position = robot.position + complex(uniform(world, 0.55, 1.4), uniform(world, -0.6, 0.6))
@@ -202,7 +203,7 @@ def advance(world: World, action: int) -> tuple[int, float, bool, bool, bool]:
         outcome, after = _outcome(world), _error(world)
         reward = 0.3 * (before - after) - 0.01 - 0.004 * jerk
         if robot.skill in (BLOCK, MARK, KEEP_GOAL):
-            reward += 0.15 / (1 + 8 * after) - 0.015 * jerk
+            reward += 0.15 / (1 + 8 * after) - 0.015 * jerk - 0.15 * (after > 0.2)
     if outcome != GOING:
         return observe(world, 0), reward + (1.0 if outcome == SUCCESS else -1.0), True, True, outcome == SUCCESS
     last = world.tick >= TIME_LIMIT_TICKS

@@ -41,7 +41,7 @@ TERRITORY = 0.25  # for the ball at the opponents' goal line
 
 @dataclass(frozen=True)
 class TeamPlay:
-    """An episode is a minute of six-a-side: against the same policy or, as often, against the script."""
+    """An episode is a minute of play, against the same policy or, as often, against the script."""
 
     skills: NDArray[np.uint8]  # a team's policy, whose row for the choice is replaced
     discount: float = 0.9
@@ -56,10 +56,12 @@ class TeamPlay:
     def sample(self, policy: Policy, exploration: float, episodes: int, rng: np.random.Generator) -> Experience:
         team, chains = self._team(policy), []
         for _ in range(episodes):
-            world = kick_off(rng, PLAYERS)
+            # Small teams meet situations that six hardly ever do, such as having nobody to pass to.
+            players = PLAYERS if rng.random() < 0.8 else int(rng.integers(1, 4))
+            world = kick_off(rng, players)
             world.exploration[0], world.scripted[1] = exploration, rng.random() < 0.5
-            rows, counts = np.zeros((PLAYERS, EPISODE_DECISIONS + 1), TRANSITION), np.zeros(PLAYERS, np.int64)
-            _record(world, team, NO_TRACE, rows, counts, np.zeros(PLAYERS, np.bool_))
+            rows, counts = np.zeros((players, EPISODE_DECISIONS + 1), TRANSITION), np.zeros(players, np.int64)
+            _record(world, team, NO_TRACE, rows, counts, np.zeros(players, np.bool_))
             for chain, count in zip(rows, counts, strict=True):
                 chain["last"][count - 1] = True
                 chains.append(chain[:count])
@@ -95,7 +97,7 @@ def _record(
         before, holder, tick = _advantage(world), world.holder, world.tick
         play(world, team, STEPS_PER_DECISION, no_trace)
         gain = _advantage(world) - before
-        for i in range(PLAYERS):
+        for i in range(len(counts)):
             robot = world.robots[i]
             if robot.chosen_at == tick and tick > 0:
                 if running[i]:

@@ -38,7 +38,7 @@ def value_of_start(mdp: Mdp, policy: Policy, episodes: int, rng: np.random.Gener
     counted = ModelBased(mdp.shape, mdp.actions, mdp.discount, value_iteration)
     counted.learn(experience)
     running = np.zeros(states)
-    for step in (0.3, 0.1, 0.03, 0.01):
+    for step in (1.0, 0.5, 0.2, 0.1, 0.05, 0.02):
         temporal_difference(running, experience, mdp.discount, step)
     starts = experience["state"][np.roll(experience["last"], 1)]
     return {
