@@ -1,4 +1,7 @@
-"""The simulator beside VMAS, and `simulate` small and large. VMAS_PYTHON names a Python that has vmas, if this one has not."""
+"""The simulator beside VMAS, and `simulate` small and large.
+
+VMAS_PYTHON names a Python that has vmas, if this one has not.
+"""
 
 import json
 import os

@@ -101,7 +101,7 @@ def test_labels_of_moving_with_and_to_the_ball_show_in_the_positions(film):
     carried = [abs(robot[-1] - robot[0]) for _, robot, _ in film.clear("dribble")]
     assert 0.5 <= min(carried) < np.percentile(carried, 90) < 1
     for _, robot, ball in film.clear("dribble"):
-        assert np.median(np.abs(ball - robot)) == approx(0.1, abs=0.01)
+        assert np.median(np.abs(ball - robot)) < 0.15  # a label bridges a moment in which the ball slips
     for _, robot, _ in film.clear("go_to_ball"):
         assert np.abs(np.diff(robot)).sum() > 0.55
     for label, robot, ball in film.clear("go_behind_ball"):

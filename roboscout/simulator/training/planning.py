@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,7 +89,7 @@ class ModelBased:
         self._tries = np.zeros((self._states, actions))
         self._reward_sums = np.zeros_like(self._tries)
         self._outcomes: NDArray[np.int64] = np.zeros(0, np.int64)  # pair * states + next state
-        self._counts: NDArray[np.number] = np.zeros(0)
+        self._counts: NDArray[Any] = np.zeros(0)
         self._uncounted: list[NDArray[np.int64]] = []
         self.q, self._planned_with = np.zeros_like(self._tries), 0.0
 
