@@ -55,7 +55,7 @@ def day(folder: Path) -> Iterator[Row]:
     growth = max(later) / first - 1
     yield Row(
         f"24 hours of match time at 10 Hz, 288 streams, {events} events",
-        f"{first / 1e6:.0f} MB after the first hour, at most {growth:+.1%} later",
+        f"{first / 1e6:.0f} MB in the first hour, at most {growth:+.1%} later",
         "under +5%",
         growth < 0.05,
     )

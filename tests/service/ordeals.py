@@ -121,9 +121,10 @@ def malformed_mix(daemon, frames, count, extra_bytes=200 << 20):
 def tournament(daemon, match, hours, games_an_hour=12):
     """Plays game after game on new streams, two at a time, with new robots every few seconds.
 
-    Yields the daemon's resident bytes after each hour of match time. A stream is left to fall silent, not ended.
+    Yields the daemon's peak resident bytes for each hour of match time. Streams are left to fall silent.
     """
     process, game_s = psutil.Process(daemon.process.pid), 3600 / games_an_hour
+    peak_bytes = 0
     with daemon.sender(lossless=True) as sender:
         for game in range(0, round(hours * games_an_hour), 2):
             for frame in _looped(match, game_s):
@@ -132,9 +133,11 @@ def tournament(daemon, match, hours, games_an_hour=12):
                 robots = ((team, 100 + game * 100 + substitutions), *others)
                 for field in (0, 1):
                     sender.send(replace(frame, stream=f"game-{game + field}", robots=robots))
+            sender.flush()
+            peak_bytes = max(peak_bytes, process.memory_info().rss)
             if (game + 2) % games_an_hour == 0:
-                sender.flush()
-                yield process.memory_info().rss
+                yield peak_bytes
+                peak_bytes = 0
 
 
 def _looped(match, seconds):
