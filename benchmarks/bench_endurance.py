@@ -1,4 +1,4 @@
-"""The long forms of the reliability tests, with real processes on loopback. Takes about a quarter of an hour."""
+"""The long forms of the reliability tests, with real processes on loopback. Takes about five minutes."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -47,7 +47,9 @@ def delays_ms(frames: list[Frame]) -> tuple[np.ndarray, np.ndarray]:
     with (
         TemporaryDirectory() as folder,
         DaemonProcess(folder) as daemon,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as relay,
+        subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
+        ) as relay,
     ):
         context = zmq.Context()
         ours, floor = Route(context, daemon.frames, daemon.events), Route(context, *relay.stdout.readline().split())

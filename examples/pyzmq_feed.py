@@ -11,12 +11,12 @@ import msgpack
 import zmq
 
 RATE_HZ = 60
-KICK_AT_S = 3.0
+KICK_AT_S = 1.7
 
 
 def positions(t):
     """Where your own vision system comes in. Metres, seconds and radians, with the origin at the field's centre."""
-    robot_x = min(max(t - 1.0, 0.0) * 1.3, 1.9)
+    robot_x = min(0.5 + max(t - 0.4, 0.0) * 1.3, 1.9)
     ball_x = min(2.0 + max(t - KICK_AT_S, 0.0) * 5.0, 6.1)
     return {
         "t": t,
@@ -33,6 +33,6 @@ with zmq.Context() as context, context.socket(zmq.PUB) as feed:
     feed.linger = 1000
     feed.connect(sys.argv[1] if len(sys.argv) > 1 else "tcp://127.0.0.1:5555")
     # A PUB drops what it is given before the link is up. To a camera, that is a few frames.
-    for step in range(int(4.5 * RATE_HZ)):
+    for step in range(int(2.6 * RATE_HZ)):
         feed.send(msgpack.packb(positions(step / RATE_HZ)))
         time.sleep(1 / RATE_HZ)

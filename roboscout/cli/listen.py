@@ -83,7 +83,7 @@ def _report_changes(subscriber: "EventSubscriber", states: dict[str, str]) -> No
         if subscriber.silence_s[daemon] > _SILENT_S:
             state, report = "no heartbeat: check that the daemon runs, the endpoint and the keys", log.warning
         elif heartbeat is None:
-            continue
+            state, report = "waiting for a daemon", log.info
         elif heartbeat.trouble:
             state, report = f"the daemon has trouble: {'; '.join(heartbeat.trouble)!r}", log.warning
         else:

@@ -15,7 +15,7 @@ from roboscout.service.transport.sockets import Sockets
 from tests.service.daemon_process import DaemonProcess, wait_for
 
 
-def test_only_listed_keys_read_events_or_inject_frames(tmp_path, cli, plain, scene):
+def test_only_listed_keys_read_events_or_inject_frames(tmp_path, cli, ipc, scene):
     keys = tmp_path / "keys"
     assert cli("keys", keys, "coach", "revoked").stdout.split() == [
         str(keys / name) for name in ("daemon", "coach", "revoked")
@@ -27,7 +27,16 @@ def test_only_listed_keys_read_events_or_inject_frames(tmp_path, cli, plain, sce
             writer.write(frame)
 
     with (
-        DaemonProcess(tmp_path, "--keys", keys / "daemon", keys=keys / "coach") as daemon,
+        DaemonProcess(
+            tmp_path,
+            "--keys",
+            keys / "daemon",
+            "--connect",
+            ipc("listed"),
+            "--connect",
+            ipc("unlisted"),
+            keys=keys / "coach",
+        ) as daemon,
         Sockets() as no_key,
         Sockets(keys / "revoked") as unlisted,
     ):
@@ -37,6 +46,9 @@ def test_only_listed_keys_read_events_or_inject_frames(tmp_path, cli, plain, sce
             readers += [stranger.connect(zmq.DEALER, daemon.history)]
             readers[-1].send(b"\x81\xa2op\xa6events")
             feeds += [stranger.connect(zmq.XPUB, daemon.frames)]
+        feeds += [unlisted.bind(zmq.XPUB, ipc("unlisted"))]
+        with FrameSender(ipc("listed"), lossless=True, bind=True, keys=keys / "coach") as bound:
+            bound.send({"t": 0, "robots": [], "stream": "bound"})
         wait_for(lambda: "not in the allowed list" in daemon.log)
 
         cli("replay", recording, "--frames", daemon.frames, "--speed", "max", "--keys", keys / "coach")
@@ -46,7 +58,7 @@ def test_only_listed_keys_read_events_or_inject_frames(tmp_path, cli, plain, sce
         assert "pass -> blue 5" in cli(*listen, "--keys", keys / "coach").stdout
         assert read_status(daemon.history, keys=keys / "daemon", timeout_s=60).healthy
 
-        assert list(daemon.status().streams) == [scene[0].stream]
+        assert set(daemon.status().streams) == {"bound", scene[0].stream}
         assert not any(socket.poll(0) for socket in readers + feeds)
 
 

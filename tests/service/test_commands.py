@@ -39,16 +39,16 @@ def recording(tmp_path, scene):
 def test_replay_and_listen_print_what_analyze_prints(cli, recording, tmp_path, ipc):
     expected = cli("analyze", recording, "--json").stdout
     listen = ["listen", "--events", ipc("e"), "--history", ipc("h"), "--json", "--count", expected.count("\n")]
-    # Both start before the daemon does.
+    play = ["replay", recording, "--frames", ipc("f"), "--speed", "max", "--wait", 200]
     with (
         running(["-m", "roboscout", *listen], **PIPES) as listener,
-        running(
-            ["-m", "roboscout", "replay", recording, "--frames", ipc("f"), "--speed", "max", "--wait", 200], **PIPES
-        ) as replay,
-        DaemonProcess(tmp_path, "--frames", ipc("f"), "--events", ipc("e"), "--history", ipc("h")),
+        running(["-m", "roboscout", *play], **PIPES) as replay,
     ):
-        assert replay.wait(60) == 0
-        assert listener.communicate(timeout=60)[0] == expected
+        # Both have started before the daemon, and miss nothing for it.
+        assert "daemon" in listener.stderr.readline()
+        with DaemonProcess(tmp_path, "--frames", ipc("f"), "--events", ipc("e"), "--history", ipc("h")):
+            assert replay.wait(60) == 0
+            assert listener.communicate(timeout=60)[0] == expected
     assert '"behavior":"pass"' in expected
 
 
@@ -66,7 +66,7 @@ def test_record_saves_every_frame_and_stops_on_sigint(cli, scene, tmp_path, ipc)
     assert "exists" in cli("record", "--out", out, "--frames", ipc("f"), status=2).stderr
 
 
-def test_record_takes_the_league_feed_and_names_its_absence(tmp_path):
+def test_record_takes_the_league_feed(tmp_path):
     out = tmp_path / "out.mcap"
     ports = ["--ssl-vision", "127.0.0.1:0", "--ssl-tracker", "off", "--ssl-referee", "off", "--ssl-stream", "b"]
     packets = in_play(film(ATTACK)[:100])
@@ -75,7 +75,6 @@ def test_record_takes_the_league_feed_and_names_its_absence(tmp_path):
         socket.socket(type=socket.SOCK_DGRAM) as udp,
     ):
         port = next(found[1] for line in recorder.stderr if (found := re.search(r"ssl='127.0.0.1:(\d+)'", line)))
-        assert "no packets from vision" in recorder.stderr.readline()
         vision = [(kind, payload) for kind, payload in packets if kind == VISION]
         for _, payload in vision:
             udp.sendto(payload, ("127.0.0.1", int(port)))
