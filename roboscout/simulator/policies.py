@@ -3,7 +3,6 @@
 import json
 import math
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -44,8 +43,8 @@ def load_table(path: Path) -> tuple[NDArray[np.floating], dict[str, Any]]:
             q, settings = arrays["q"], json.loads(str(arrays["settings"]))
     except InputError:
         raise
-    except (ValueError, TypeError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path}: not a policy written by `roboscout train`: {error}") from None
+    except Exception as error:  # zipfile, zlib and numpy raise a dozen kinds between them for a damaged file
+        raise InputError(f"{path}: cannot be read as a policy written by `roboscout train`: {error}") from None
     if q.shape != TABLE_SHAPES[path.stem] or q.dtype.kind != "f":
         raise InputError(
             f"{path}: {path.stem} needs a table of {TABLE_SHAPES[path.stem]} numbers, not {q.shape} {q.dtype}"

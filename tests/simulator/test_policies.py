@@ -24,8 +24,8 @@ def test_a_folder_replaces_only_the_policies_that_it_holds(tmp_path):
         ({"q": TABLE[:5]}, "needs a table of"),
         ({"q": TABLE * np.nan}, "NaN"),
         ({"q": np.zeros(3_000_000)}, "over the limit"),
-        ({"q": np.array([{}])}, "not a policy"),
-        ({"settings": "{"}, "not a policy"),
+        ({"q": np.array([{}])}, "cannot be read"),
+        ({"settings": "{"}, "cannot be read"),
     ],
 )
 def test_a_wrong_file_is_refused_with_its_cause(tmp_path, changes, cause):
