@@ -34,6 +34,7 @@ _TARGETS = record(ints=" ".join(TARGETS))
 
 _LONG_AGO_S = 99.0
 _FAR = 1e3
+_BESIDE_M = 1.0
 _KEEPER_MEMORY_S = 5.0
 # The ball's path is searched at these steps for the place where a robot can meet it.
 _PATH_STEP_S = 0.1
@@ -227,8 +228,8 @@ def _among_others(world: Record, ball: Record, robots: Records, slot: int, rows:
     _towards(robot, row.speed, robots[teammate].x, robots[teammate].y, row.teammate)
     _against_opponent(world, ball, robot, robots[opponent], row, rows[opponent])
     if opponent != robot.opponent:
-        robot.opponent, robot.opponent_t = opponent, world.t
-    row.opponent_time = world.t - robot.opponent_t
+        robot.opponent, robot.opponent_t, robot.escort = opponent, world.t, 0.0
+    row.opponent_time, row.opponent_escort = world.t - robot.opponent_t, robot.escort
 
     target.receiver, target.teammate, target.opponent = receiver, teammate, opponent
     target.passer = ball.previous if ball.toucher == slot else ball.toucher
@@ -240,6 +241,10 @@ def _against_opponent(world: Record, ball: Record, robot: Record, other: Record,
     dx, dy = robot.x - other.x, robot.y - other.y
     _towards(robot, row.speed, other.x, other.y, row.opponent)
     row.opponent_speed, row.opponent_ball_distance = theirs.speed, theirs.ball.distance
+    row.opponent_since_touch = theirs.since_touch
     row.opponent_relative_speed = norm(other.vx - robot.vx, other.vy - robot.vy)
+    together = (robot.vx * other.vx + robot.vy * other.vy) / (max(row.speed, theirs.speed) + 1e-9)
+    beside = row.opponent.distance < _BESIDE_M * world.length_scale
+    robot.escort = max(robot.escort + together * world.dt, 0.0) if beside else 0.0
     row.opponent_goal_side = cosine(dx, dy, -0.5 * world.field_length_m * robot.attack - other.x, -other.y)
     row.opponent_ball_side = cosine(dx, dy, ball.x - other.x, ball.y - other.y)

@@ -82,16 +82,16 @@ def fill_transition(chain: Record, dt_s: float, transition: Floats) -> None:
 
 
 @inline_kernel
-def _temper(chain: Record, dt_s: float, slots: int, likelihood: Floats) -> None:
+def _temper(world: Record, robots: Records, chain: Record, likelihood: Floats) -> None:
     """Evidence counts by the time that it covers, so a faster camera is no more convincing."""
-    power = dt_s / chain.evidence_s
-    if dt_s == 0.0 or abs(power - 1.0) < 1e-3:
+    power = world.dt / chain.evidence_s
+    if world.dt == 0.0 or abs(power - 1.0) < 1e-3:
         return
     for state in range(chain.states):
         plain = tempered = 1.0
-        for slot in range(slots):
+        for slot in range(world.slots):
             value = likelihood[state, slot]
-            if value > 0.0:
+            if value > 0.0 and robots[slot].present:
                 if value != plain:
                     plain, tempered = value, value**power
                 likelihood[state, slot] = tempered
@@ -108,7 +108,7 @@ def step_instances(
     tags: Tags,
 ) -> None:
     """One frame: instantiate if it is time, step forward with `likelihood[state, slot]`, and decide each fate."""
-    _temper(chain, world.dt, world.slots, likelihood)
+    _temper(world, robots, chain, likelihood)
     if world.fresh or world.t - pool.instantiated_t >= chain.instantiate_s - ROUNDING_S:
         pool.instantiated_t = world.t
         _instantiate(world, robots, chain, pool, likelihood, table, tags)

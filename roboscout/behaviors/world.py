@@ -43,7 +43,7 @@ _MOTION = "x y vx vy seen_t seen_x seen_y seen_vx seen_vy var_x cov_xv var_v"
 
 ROBOT = record(
     floats=f"{_MOTION} raw_x raw_y heading face_x face_y trust_s attack left_vote"
-    " touched_t kicked_t kick_speed kick_x kick_y opponent_t approach home_m",
+    " touched_t kicked_t kick_speed kick_x kick_y opponent_t approach escort home_m",
     ints="team kick_turn opponent",
     # `seen`: in this very frame, at raw_x, raw_y. `present`: tracked, and no ghost.
     flags="seen present named_keeper",

@@ -76,6 +76,8 @@ PLAIN_FEATURES = {
     "opponent_relative_speed": Feature("m/s", "that opponent's speed as seen from the robot"),
     "opponent_paired": Feature("flag", "no teammate is nearer to that opponent"),
     "opponent_time": Feature("s", "how long that opponent has been the nearest"),
+    "opponent_escort": Feature("m", "how far it has travelled alongside that opponent"),
+    "opponent_since_touch": Feature("s", "time since that opponent last played the ball"),
     "opponent_ball_distance": Feature("m", "that opponent's distance to the ball"),
     "opponent_goal_side": Feature("cosine", "1 straight between that opponent and the robot's own goal"),
     "opponent_ball_side": Feature("cosine", "1 straight between that opponent and the ball"),
