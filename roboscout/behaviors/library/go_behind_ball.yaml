@@ -2,8 +2,8 @@ description: curves round the ball to face the goal
 release_s: 0.4
 when:
   has_ball: false
-  ball_distance: {below: 0.8}
-  ball_speed: {below: 0.5}
+  ball_distance: {below: 1.1}
+  ball_speed: {below: 0.4}
   ball_lead: {above: 0}
 states:
   wrong_side:
@@ -11,7 +11,7 @@ states:
     lasts_s: 0.2
     next: rounding
     when:
-      behind_ball: {below: -0.1}
+      behind_ball: {below: 0.2}
       orbit_speed: {above: 0.3}
   rounding:
     lasts_s: 0.1
@@ -23,4 +23,4 @@ states:
     when:
       behind_ball: {above: 0.45}
       orbit_speed: {above: 0.1}
-      ball_distance: {below: 0.45}
+      ball_distance: {below: 0.35}

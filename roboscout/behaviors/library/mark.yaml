@@ -14,18 +14,12 @@ when:
 states:
   beside:
     kind: initial
-    lasts_s: 0.25
-    next: [escorting, guarding]
+    lasts_s: 0.3
+    next: escorting
   escorting:
     kind: accept
     lasts_s: 10
     when:
-      opponent_escort: {above: 0.3}
+      opponent_escort: {above: 0.25}
       opponent_time: {above: 0.6}
-  guarding:
-    kind: accept
-    lasts_s: 10
-    when:
-      opponent_speed: {below: 0.3}
-      speed: {below: 0.5}
-      opponent_time: {above: 1.2}
+      opponent_distance: {below: 0.6, soft: 0.03}
