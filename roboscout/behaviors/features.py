@@ -224,6 +224,8 @@ def _among_others(world: Record, ball: Record, robots: Records, slot: int, rows:
     # NOBODY's row is all NaN.
     row.receiver_distance, row.receiver_miss = rows[receiver].ball.distance, rows[receiver].ball_path_distance
     row.receiver_angle = rows[receiver].ball_incoming / (row.ball_speed + 1e-9)
+    sidestep_s = math.sqrt(2.0 * max(row.receiver_miss - world.reach_m, 0.0) / world.robot_acceleration_m_s2)
+    row.receiver_spare_time = row.receiver_distance * row.receiver_angle / (row.ball_speed + 1e-9) - sidestep_s
     row.receiver_lead = row.meeting_time - rows[receiver].meeting_time
     _towards(robot, row.speed, robots[teammate].x, robots[teammate].y, row.teammate)
     _against_opponent(world, ball, robot, robots[opponent], row, rows[opponent])

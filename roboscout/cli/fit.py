@@ -60,9 +60,7 @@ def fit(
         if as_json:
             print(json.dumps({"behavior": name, "file": str(paths[name]), **figures._asdict()}), flush=True)
         if figures.f1 < _POOR_F1:
-            _say(
-                f"{name}: F1 is only {figures.f1:.2f} on held-out play. Label every execution, and more."
-            )
+            _say(f"{name}: F1 is only {figures.f1:.2f} on held-out play. Label every execution, and more.")
     if not as_json:
         print_figures(table, len(truths))
         print(f"These scores are from held-out stretches of play. To use the models: --behaviors {out}")

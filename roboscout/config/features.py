@@ -71,6 +71,9 @@ PLAIN_FEATURES = {
     "receiver_distance": Feature("m", "distance from the ball to the teammate whom it suits best"),
     "receiver_miss": Feature("m", "that teammate's distance to the ball's path"),
     "receiver_angle": Feature("cosine", "whether the ball rolls straight at that teammate"),
+    "receiver_spare_time": Feature(
+        "s", "how long before the ball that teammate could be on its path, from a standstill"
+    ),
     "receiver_lead": Feature("s", "how much sooner that teammate could reach the ball than this robot"),
     "opponent_speed": Feature("m/s", "the nearest opponent's speed"),
     "opponent_relative_speed": Feature("m/s", "that opponent's speed as seen from the robot"),

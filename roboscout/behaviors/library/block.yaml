@@ -14,11 +14,12 @@ states:
     lasts_s: 0.18
     next: in_the_way
     when:
-      cover_closing: {above: -0.03}
-      speed: {above: 0.15}
+      cover_closing: {above: 0.03}
+      speed: {above: 0.2}
       cover_distance: {below: 0.22}
   in_the_way:
     kind: accept
     lasts_s: 3
     when:
       cover_distance: {below: 0.25}
+      ball_relative_speed: {below: 1.3}

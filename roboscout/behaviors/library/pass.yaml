@@ -17,5 +17,6 @@ states:
       ball_distance: {above: 0.3}
       receiver_miss: {below: 0.8}
       receiver_angle: {above: 0.93, soft: 0.02}
-      receiver_distance: {above: 0.4}
+      receiver_distance: {below: 7, soft: 0.3}
+      receiver_spare_time: {above: 0.12}
       goal_miss: {above: 0.1}
