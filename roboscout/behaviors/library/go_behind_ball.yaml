@@ -2,7 +2,7 @@ description: curves round the ball to face the goal
 release_s: 0.4
 when:
   has_ball: false
-  opponent_has_ball: false
+  ball_opponent_distance: {above: 0.2}
   ball_distance: {below: 1.1}
   ball_speed: {below: 0.4}
   ball_lead: {above: 0}
