@@ -96,7 +96,7 @@ def _find_behaviors(
     def add_fitted(folder: Path, only: Container[str] | None = None) -> None:
         for path in model_files(folder) if settings.fitted else ():
             name, model = path.stem.lower(), load_model(path)
-            if model.header.profile in (profile_name, profile.extends) and (only is None or name in only):
+            if model.serves(profile_name, profile) and (only is None or name in only):
                 inherited = found[name].target if name in found and not model.target_network else None
                 found[name], fitted[name] = model.header.behavior.model_copy(update={"target": inherited}), model
 

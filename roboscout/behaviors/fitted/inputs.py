@@ -81,9 +81,10 @@ def _moment_start(slot: int, tick: int) -> int:
     return (slot * REMEMBERED_TICKS + tick % REMEMBERED_TICKS) * MOMENT_SIZE
 
 
-@kernel
-def passes(gate: Records, slot: int, scene: Record, facts: Numbers) -> bool:
-    start = _moment_start(slot, scene.tick)
+@inline_kernel
+def passes(gate: Records, slot: int, scene: Record, facts: Numbers, sources: Indices) -> bool:
+    """Also points the first source at the robot's present moment, which is all that a sentry reads."""
+    sources[0] = start = _moment_start(slot, scene.tick)
     for index in range(len(gate)):  # noqa: SIM110
         if not gate[index].low <= facts[start + gate[index].column] <= gate[index].high:
             return False

@@ -14,6 +14,7 @@ from roboscout.behaviors.fitted.glance import Scales
 from roboscout.behaviors.fitted.inputs import CATALOG, MOMENT_NAMES
 from roboscout.behaviors.fitted.network import MAX_LAYERS, MAX_WIDTH, Network
 from roboscout.config.behavior import MAX_STATES, Behavior
+from roboscout.config.profile import Profile
 from roboscout.errors import InputError
 
 MODEL_VERSION = 1
@@ -39,6 +40,7 @@ class Header(BaseModel):
     scales: Scales
     behavior: Behavior
     gate: dict[str, tuple[float, float]]
+    sentry_inputs: Annotated[list[str], Field(max_length=MAX_WIDTH)]
     inputs: Annotated[list[str], Field(max_length=MAX_WIDTH)]
     usual: list[list[float]]
     mix: list[Annotated[list[Annotated[float, Field(ge=0)]], Field(min_length=2, max_length=MAX_PHASES)]]
@@ -49,7 +51,8 @@ class Header(BaseModel):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if unknown := {*self.inputs, *self.target_inputs} - CATALOG.keys() or self.gate.keys() - set(MOMENT_NAMES):
+        momentary = {*self.gate, *self.sentry_inputs}
+        if unknown := {*self.inputs, *self.target_inputs} - CATALOG.keys() or momentary - set(MOMENT_NAMES):
             raise ValueError(f"it reads an unknown input, {min(unknown):.64}")
         states = self.behavior.all_states()
         following = {name for state in states.values() for name in state.next}
@@ -67,9 +70,17 @@ class _Versioned(BaseModel):
 
 
 class FittedBehavior(NamedTuple):
+    """`network` runs for the robots that pass the gate, and then make the sentry's first output the larger."""
+
     header: Header
+    sentry: Network
     network: Network
     target_network: Network | None = None
+
+    def serves(self, name: str, profile: Profile) -> bool:
+        """Its own profile, or one that extends it and keeps its physics."""
+        header = self.header
+        return header.profile == name or (header.profile, header.scales) == (profile.extends, Scales.of(profile))
 
     def calibrated(self, probability: float) -> float:
         """The share of held-out signals that were right, among those that the loop gave this probability."""
@@ -88,7 +99,7 @@ def model_files(folder: Path) -> Iterator[Path]:
 def save_model(model: FittedBehavior, path: Path) -> None:
     """A daemon that reloads meanwhile finds the old model or the new one, never half of one."""
     arrays: dict[str, np.ndarray] = {"header": np.frombuffer(model.header.model_dump_json().encode(), np.uint8)}
-    for prefix, network in (("layer", model.network), ("target_layer", model.target_network)):
+    for prefix, network in zip(("sentry_layer", "layer", "target_layer"), model[1:], strict=True):
         arrays |= {f"{prefix}{index}": layer for index, layer in enumerate(network.layers if network else ())}
     content = io.BytesIO()
     np.savez_compressed(content, allow_pickle=False, **arrays)
@@ -107,9 +118,11 @@ def load_model(path: Path) -> FittedBehavior:
                 "  Upgrade roboscout, or fit the model again."
             )
         header = Header.model_validate_json(text)
-        network = _network(arrays, "layer", header.inputs, len(header.mix[0]))
         return FittedBehavior(
-            header, network, header.target_side and _network(arrays, "target_layer", header.target_inputs, 2)
+            header,
+            _network(arrays, "sentry_layer", header.sentry_inputs, 2),
+            _network(arrays, "layer", header.inputs, len(header.mix[0])),
+            header.target_side and _network(arrays, "target_layer", header.target_inputs, 2),
         )
     except InputError:
         raise

@@ -15,7 +15,7 @@ _NAMES = """
     forward sideways speed turn turned unseen thrust slip
     ball_distance ball_reach ball_reach_fine ball_arm ball_facing ball_side ball_closing ball_ahead ball_aside
     ball_forward ball_sideways ball_leaving ball_outrunning ball_next ball_next_aside
-    ball_speed ball_jolt ball_unseen ball_inside ball_x touched reached kick_speed kick_at_goal
+    ball_speed ball_resting ball_jolt ball_unseen ball_inside ball_x touched reached kick_speed kick_at_goal
     meet_time meet_lead_mate meet_lead_opponent meet_off meet_side meet_closing
     cut_time cut_lead cut_off cut_side cut_closing cut_distance cutting
     mate_ball_distance opponent_ball_distance opponent_meet_time
@@ -141,6 +141,7 @@ def measure_moments(scene: Record, bodies: Records, moments: Records, facts: np.
         _measure_self(body, out)
         if scene.age:
             out.ball_speed, out.ball_jolt, out.ball_inside = speed, jolt, squash(margin, 1.0)
+            out.ball_resting = min(scene.rest_ticks / 6, 1.0)
             _measure_ball(body, scene, out)
             _measure_close_ball(body, scene, out)
             _measure_kick(body, scene, out)

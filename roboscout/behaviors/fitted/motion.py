@@ -23,7 +23,8 @@ BODY = record(
 )
 # The ball, and what holds for the whole field. The roll is its velocity, averaged since its last kick.
 SCENE = record(
-    floats=f"{_MOTION} roll_x roll_y roll_ticks noise half_length half_width half_goal reach decay",
+    floats=f"{_MOTION} roll_x roll_y roll_ticks rest_x rest_y rest_ticks noise"
+    " half_length half_width half_goal reach decay",
     ints="age tick slots",
 )
 
@@ -100,6 +101,9 @@ def _move_ball(scene: Record, x: float, y: float, ticks: float) -> None:
     _follow(scene, x, y, ticks, scene.decay, _FASTEST_BALL)
     kicked = scene.jolt > 0.1 + 2.2 * scene.noise or scene.age <= 2
     scene.roll_ticks = 1.0 if kicked else min(scene.roll_ticks + 1, LONG_AGO)
+    scene.rest_ticks += 1
+    if norm(scene.x - scene.rest_x, scene.y - scene.rest_y) > 0.1 + 2 * scene.noise or scene.age <= 1:
+        scene.rest_x, scene.rest_y, scene.rest_ticks = scene.x, scene.y, 0.0
     # The noisier the camera, the more ticks are averaged.
     gain = max(1 / scene.roll_ticks, 1 / (1 + 150 * scene.noise**2))
     scene.roll_x = gain * scene.vx + (1 - gain) * scene.decay * scene.roll_x

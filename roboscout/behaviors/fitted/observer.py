@@ -15,10 +15,10 @@ from roboscout.behaviors.world import MAX_SLOTS, NOBODY, Floats, Ints, Record, R
 from roboscout.config.behavior import MAX_STATES
 from roboscout.kernel import bind, inline_kernel, kernel
 
-# One fitted behavior. Its target network, if it has one, follows its own among the packed networks.
+# One fitted behavior. Its sentry, its network and any target network are packed in that order.
 _JUDGE = record(
     floats="sharpness",
-    ints="behavior states phases first_bound last_bound network",
+    ints="behavior states phases first_bound last_bound sentry",
     flags="in_stoppages has_target target_is_mate",
     mix=("f8", (MAX_STATES, MAX_PHASES)),
 )
@@ -36,15 +36,17 @@ class FittedModel:
         self.bounds = np.concatenate([compile_gate(one.header.gate) for one in behaviors.values()])
         networks: list[Network] = []
         bounds = 0
-        for judge, (index, (header, network, target_network)) in zip(self.judges, behaviors.items(), strict=True):
+        for judge, (index, (header, sentry, network, target_network)) in zip(
+            self.judges, behaviors.items(), strict=True
+        ):
             states, phases = np.shape(header.mix)
             judge["behavior"], judge["states"], judge["phases"] = index, states, phases
             judge["mix"][:states, :phases], judge["sharpness"] = header.mix, header.sharpness
             judge["first_bound"], judge["last_bound"] = bounds, bounds + len(header.gate)
-            judge["network"], judge["in_stoppages"] = len(networks), header.behavior.in_stoppages
+            judge["sentry"], judge["in_stoppages"] = len(networks), header.behavior.in_stoppages
             judge["has_target"], judge["target_is_mate"] = bool(target_network), header.target_side == "teammate"
             bounds += len(header.gate)
-            networks += [network, target_network] if target_network else [network]
+            networks += filter(None, (sentry, network, target_network))
         self.networks = pack(networks)
 
     def observer(self, world: World, likelihood: Floats, target: Ints) -> "FittedObserver":
@@ -79,25 +81,24 @@ class FittedObserver:
 
 
 @kernel
-def weigh_states(logits: Numbers, mix: Floats, sharpness: float, likelihood: Floats) -> None:
-    """Turns the phases' `logits` into probabilities in place, and those into each state's likelihood."""
+def _weigh_states(logits: Numbers, mix: Floats, sharpness: float, likelihood: Floats) -> float:
+    """Each state's likelihood, from the phases' `logits`, which it overwrites. Returns the probability of "none"."""
     largest, total = logits[0], 0.0
     for phase in range(len(logits)):
         largest = max(largest, logits[phase])
     for phase in range(len(logits)):
         logits[phase] = math.exp(logits[phase] - largest)
         total += logits[phase]
-    for phase in range(len(logits)):
-        logits[phase] /= total
     for state in range(len(likelihood)):
         weight = 0.0
         for phase in range(len(logits)):
             weight += mix[state, phase] * logits[phase]
-        likelihood[state] = weight if sharpness == 1.0 else weight**sharpness
+        likelihood[state] = (weight / total) ** sharpness
+    return logits[len(logits) - 1] / total
 
 
 @inline_kernel
-def is_candidate(body: Record, actor: Record, is_mate: bool) -> bool:
+def _is_candidate(body: Record, actor: Record, is_mate: bool) -> bool:
     return body.age > 0 and (body.team == actor.team) == is_mate
 
 
@@ -118,29 +119,33 @@ def _judge_all(
     held: Floats,
     target: Ints,
 ) -> None:
-    """A robot that a behavior's gate shuts out is certainly in its last state, the catch-all."""
+    """A robot that a behavior's gate or sentry shuts out is certainly in its last state, the catch-all."""
     scene = scenes[0]
     for slot in range(scene.slots):
         in_focus = False
         for index in range(len(judges)):
             judge = judges[index]
             watched = bodies[slot].age > 0 and (glances[0].playing or judge.in_stoppages)
-            if not (watched and passes(bounds[judge.first_bound : judge.last_bound], slot, scene, facts)):
+            admitted = watched and passes(bounds[judge.first_bound : judge.last_bound], slot, scene, facts, sources)
+            if admitted:
+                row = run_network(networks[judge.sentry], inputs, weights, facts, sources, scratch)
+                admitted = scratch[row, 0] > scratch[row, 1]
+            if not admitted:
                 for state in range(judge.states):
                     held[index, state, slot] = state == judge.states - 1
                 continue
             if not in_focus:
                 focus(slot, slot, scene, bodies, contexts, facts, sources)
                 in_focus = True
-            phases = scratch[run_network(networks[judge.network], inputs, weights, facts, sources, scratch)]
-            weigh_states(phases[: judge.phases], judge.mix, judge.sharpness, held[index, : judge.states, slot])
-            if not judge.has_target or phases[judge.phases - 1] > _IDLE:
+            phases = scratch[run_network(networks[judge.sentry + 1], inputs, weights, facts, sources, scratch)]
+            idle = _weigh_states(phases[: judge.phases], judge.mix, judge.sharpness, held[index, : judge.states, slot])
+            if not judge.has_target or idle > _IDLE:
                 continue
             chosen, best = NOBODY, -math.inf
             for other in range(scene.slots):
-                if other != slot and is_candidate(bodies[other], bodies[slot], judge.target_is_mate):
+                if other != slot and _is_candidate(bodies[other], bodies[slot], judge.target_is_mate):
                     focus(other, slot, scene, bodies, contexts, facts, sources)
-                    row = run_network(networks[judge.network + 1], inputs, weights, facts, sources, scratch)
+                    row = run_network(networks[judge.sentry + 2], inputs, weights, facts, sources, scratch)
                     if scratch[row, 0] - scratch[row, 1] > best:
                         chosen, best = other, scratch[row, 0] - scratch[row, 1]
             target[judge.behavior, slot], in_focus = chosen, False

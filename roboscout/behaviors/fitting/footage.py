@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from roboscout.behaviors.fitted.glance import ABSENT, GLANCE, SIGHTING, TICK_S, 
 from roboscout.behaviors.repertoire import Repertoire
 from roboscout.behaviors.scoring import Label, Span, Truth
 from roboscout.behaviors.stream import Stream
-from roboscout.behaviors.world import MAX_SLOTS, Records
+from roboscout.behaviors.world import MAX_SLOTS, Floats, Records
 from roboscout.config.recognition import RecognitionSettings
 from roboscout.errors import InputError
 from roboscout.frames import Frame, RobotKey
@@ -43,9 +44,13 @@ class Footage:
     scored: list[Span]
     strays: list[tuple[str, Label]]
 
+    @cached_property
+    def times(self) -> Floats:
+        return self.glances["t"].copy()
+
     def tick(self, t: float) -> int:
         """The first tick that is not over half a tick before `t`."""
-        return min(int(self.glances["t"].searchsorted(t - 0.5 * TICK_S)), len(self.glances) - 1)
+        return min(int(self.times.searchsorted(t - 0.5 * TICK_S)), len(self.glances) - 1)
 
     def slot(self, key: RobotKey, first: int, last: int) -> int | None:
         """Where a robot is tracked at some time from one tick to another."""
@@ -64,7 +69,7 @@ def film(matches: Iterable[Match], settings: RecognitionSettings) -> Footage:
     numbers: dict[RobotKey, int] = {}
     takes: list[Footage] = []
     for match in matches:
-        begin_t = float(takes[-1].glances["t"][-1]) + _BETWEEN_MATCHES_S if takes else 0.0
+        begin_t = float(takes[-1].times[-1]) + _BETWEEN_MATCHES_S if takes else 0.0
         takes.append(_film_match(match, settings, numbers, begin_t))
         if takes[-1].profile != takes[0].profile:
             raise InputError(

@@ -13,13 +13,13 @@ _LEAST_GAIN = 0.1
 _UNBOUNDED = 1e3
 
 
-def narrow_gate(gate: Gate, inside: Numbers, outside: Numbers, labels: int) -> Gate:
-    """Adds bounds that keep the moments `inside` and shut out many of those `outside`. Few labels make them wide."""
+def find_gate(inside: Numbers, outside: Numbers, labels: int) -> Gate:
+    """Bounds that keep the moments `inside` and shut out many of those `outside`. Few labels make them wide."""
     low, high = np.quantile(inside, [_LOST_SHARE, 1 - _LOST_SHARE], axis=0)
     margin = (0.01 + 4 / labels) * np.maximum(high - low, outside.std(axis=0))
     bounds = np.concatenate([low - margin, high + margin])
     shut_out = np.hstack([outside < low - margin, outside > high + margin])
-    gate = dict(gate)
+    gate: Gate = {}
     for _ in range(_MOST_BOUNDS):
         if len(shut_out) == 0 or (gains := shut_out.mean(axis=0)).max() < _LEAST_GAIN:
             break

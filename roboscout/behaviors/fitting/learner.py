@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from roboscout.behaviors.fitted.inputs import Numbers
 from roboscout.behaviors.fitted.network import Network
 from roboscout.behaviors.world import Ints
 from roboscout.kernel import kernel
+
+PRUNED_AT = 0.35
 
 _BATCH = 256
 _RATE = 6e-3
@@ -31,8 +34,8 @@ class Samples:
         some = self.values(slice(None, None, len(self.rows) // 20_000 + 1))
         self.mean, self.spread = some.mean(axis=0), some.std(axis=0) + np.float32(0.02)
 
-    def values(self, rows: Ints | slice, columns: int | None = None) -> Numbers:
-        return self.rows[rows, :columns] * np.float32(_GRAIN)
+    def values(self, rows: Ints | slice) -> Numbers:
+        return self.rows[rows] * np.float32(_GRAIN)
 
 
 def predict(layers: Sequence[Numbers], values: Numbers) -> Numbers:
@@ -51,11 +54,18 @@ class Learner:
     """One network in training, over a schedule of `steps`."""
 
     def __init__(
-        self, samples: Samples, widths: Sequence[int], steps: int, lasso: float, rng: np.random.Generator
+        self,
+        samples: Samples,
+        widths: Sequence[int],
+        steps: int,
+        lasso: float,
+        rng: np.random.Generator,
+        inputs: int | None = None,
     ) -> None:
+        """`inputs` limits it to the samples' first columns."""
         self._samples, self._steps, self._lasso, self._rng = samples, steps, lasso, rng
         self._done = 0
-        self.columns = np.arange(len(samples.names))
+        self.columns = np.arange(inputs or len(samples.names))
         # Each layer holds its weights, their gradients and Adam's two running means.
         self._layers = []
         for fed, outputs in pairwise([len(self.columns), *widths]):
@@ -93,6 +103,16 @@ class Learner:
             for layer in layers:
                 _adam(layer.reshape(4, -1), rate, 1 - 0.99**self._done)
             _shrink_rows(layers[0][0, :-1], rate * self._lasso)
+
+    def train_pruned(self, rows: Ints, classes: NDArray[np.int8], weights: Numbers, most_inputs: int) -> Self:
+        self.train(rows, classes, weights, until=PRUNED_AT)
+        self.prune(most_inputs)
+        self.train(rows, classes, weights, until=1.0)
+        return self
+
+    def favor(self, odds: float) -> None:
+        """Multiply the first class's odds."""
+        self._layers[-1][0, -1, 0] += np.log(odds)
 
     def prune(self, most: int) -> None:
         """Keep only the inputs with the largest weights."""

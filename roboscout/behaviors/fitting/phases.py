@@ -14,6 +14,7 @@ from roboscout.behaviors.fitting.footage import Footage
 from roboscout.behaviors.scoring import EARLY_S, LATE_S
 from roboscout.behaviors.viterbi import viterbi
 from roboscout.behaviors.world import Floats, Ints
+from roboscout.errors import InputError
 
 # SLIGHT is RUNNING under an optional label.
 SETTING_OFF, BEGUN, RUNNING, SLIGHT, OVER, NONE = range(6)
@@ -23,8 +24,11 @@ FOLDS = 4
 
 Phases = NDArray[np.int8]
 
+_LEAST_IDLE_CELLS = 50
 _STRETCHES = 3 * FOLDS
 _OVER_TICKS = 2
+# A label says when an execution began, so the time just before it is known even outside the scored spans.
+_LEAD_IN_TICKS = 20
 # An instant behavior, such as a kick, is known by what follows it: it runs for some ticks after its label.
 _INSTANT_TICKS = 3
 _ALIGNED_TICKS = 5
@@ -50,10 +54,17 @@ class Timeline:
         playing = footage.glances["playing"]
         self.in_stoppages = bool(np.mean(~playing[(self.first + self.last) // 2]) > 0.2)
         self.watched = (footage.who != ABSENT) & (playing | self.in_stoppages)[:, None]
-        self._background = np.where(_scored(footage, self) & self.watched, NONE, UNKNOWN).astype(np.int8)
+        self._background = np.where(_scored(footage, self), NONE, UNKNOWN).astype(np.int8)
+        for first, slot in zip(self.first, self.slot, strict=True):
+            self._background[max(first - _LEAD_IN_TICKS, 0) : first, slot] = NONE
         # Each label's first ticks of BEGUN and of RUNNING.
         self.guess = np.column_stack([self.first + 1, self.last + 1 if self.instant else self.first + 2])
         self.fold = self._cut_folds()
+        phases = self.paint(self.guess).reshape(self.ticks, self.slots)
+        if (phases == NONE).sum() < _LEAST_IDLE_CELLS:
+            raise InputError(f"{behavior}: its labels cover all scored play. Add some in which it is not happening.")
+        if len(set(self.fold[(phases == RUNNING).any(axis=1)])) < 2:
+            raise InputError(f"{behavior}: its labels all fall at one time, so none can be held out. Label more play.")
 
     def _cut_folds(self) -> Ints:
         """Long stretches with equal numbers of labels, so that play that is held out is unlike what was fitted."""
@@ -86,6 +97,10 @@ class Timeline:
             near[max(first - margin, 0) : last + 2 * margin, slot] = True
         return near.ravel()
 
+    def matters(self) -> NDArray[np.bool_]:
+        """The cells in which a signal could be a hit or a false alarm."""
+        return (self._background == NONE).ravel() | self.near_labels()
+
     def opening_cells(self) -> Ints:
         """(labels, ticks): the cells in which alignment may move a label's phases."""
         ticks = np.minimum(self.first[:, None] + np.arange(_ALIGNED_TICKS), self.ticks - 1)
@@ -114,7 +129,7 @@ class Timeline:
 
 
 def _scored(footage: Footage, timeline: Timeline) -> NDArray[np.bool_]:
-    scored, times = np.zeros(footage.who.shape, np.bool_), footage.glances["t"].copy()
+    scored, times = np.zeros(footage.who.shape, np.bool_), footage.times
     teams = np.array([team for team, _ in footage.keys])
     for span in timeline.truth.scored or ():
         ticks = slice(times.searchsorted(span.start), times.searchsorted(span.end, "right"))

@@ -103,7 +103,7 @@ def _replay(
         tick, slot, actor = wanted[index, 0], wanted[index, 1], wanted[index, 2]
         while scene.tick <= tick:
             advance(glances[scene.tick :], sightings[scene.tick], scenes, bodies, moments, facts)
-        if bodies[slot].age and passes(gate, slot, scene, facts):
+        if bodies[slot].age and passes(gate, slot, scene, facts, sources):
             focus(slot, actor, scene, bodies, contexts, facts, sources)
             gather(inputs, facts, sources, values[count])
             passed[index], count = True, count + 1

@@ -71,11 +71,7 @@ def _fit_side(
     held = timeline.fold[ticks[place]] == 0
 
     def learn(rows: np.ndarray, steps: int) -> Learner:
-        learner = Learner(samples, _WIDTHS, steps, _LASSO, rng)
-        learner.train(rows, classes, weights, until=0.4)
-        learner.prune(_MOST_INPUTS)
-        learner.train(rows, classes, weights, until=1.0)
-        return learner
+        return Learner(samples, _WIDTHS, steps, _LASSO, rng).train_pruned(rows, classes, weights, _MOST_INPUTS)
 
     steps = int(np.clip(5 * labels, 600, 6000))
     # The first variant is the footage as it is.

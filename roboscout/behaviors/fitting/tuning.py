@@ -24,10 +24,37 @@ from roboscout.kernel import kernel
 
 WANTED_DELAY_S = 0.3
 
-_GENERATIONS, _POPULATION, _ELITE = 6, 40, 8
-_IDLE = 0.99
+_GENERATIONS, _POPULATION, _ELITE = 12, 36, 9
+# Moving one knob through its whole range must save about twice this many errors.
+_STUBBORNNESS = 6.0
+# Only the ticks around one in which "none" is less likely than this can bring or hold a signal.
+_STIRRING, _TICKS_BEFORE, _TICKS_AFTER = 0.85, 3, 6
 # After this many idle ticks, every instance and execution has ended.
 _FLUSH_TICKS = 8
+
+
+class _Knobs(NamedTuple):
+    """Each is from 0 to 1. The defaults suit a lasting behavior. `a_b` is how far phase b counts for state a."""
+
+    doubt: float = 0.28
+    sharpness: float = 0.35
+    hold: float = 0.68
+    late_start: float = 0.15
+    restart: float = 0.33
+    threshold: float = 0.83
+    release: float = 0.2
+    setting_off_begun: float = 0.65
+    begun_setting_off: float = 0.55
+    begun_running: float = 0.2
+    running_setting_off: float = 0.52
+    running_begun: float = 0.25
+    running_slight: float = 0.85
+    running_over: float = 0.68
+    # A fresh start speaks against the instances of the last execution, which parts two that follow closely.
+    otherwise_opening: float = 0.7
+
+
+_INSTANT_KNOBS = _Knobs(sharpness=0.65, late_start=0.6, threshold=0.6, release=0.45, running_over=0.85)
 
 
 class Decision(NamedTuple):
@@ -42,13 +69,15 @@ class HeldOut:
     """The phase probabilities of some cells, each from a network that never saw its stretch of play."""
 
     def __init__(self, footage: Footage, timeline: Timeline, cells: Ints, probabilities: Numbers) -> None:
-        stirring = probabilities[:, NONE] < _IDLE
-        ticks, slots = np.divmod(cells[stirring], timeline.slots)
+        ticks, slots = np.divmod(cells, timeline.slots)
         # Robots do not affect each other in the loop, so they take turns in one slot.
-        order = np.lexsort((ticks, slots))
-        ticks, slots, self._probabilities = ticks[order], slots[order], probabilities[stirring][order].astype(float)
-        self._idle_before = np.minimum(np.diff(slots * 2 * timeline.ticks + ticks, prepend=-2) - 1, _FLUSH_TICKS)
-        self._times, self._who = footage.glances["t"][ticks], footage.who[ticks, slots]
+        clock = slots * 2 * timeline.ticks + ticks
+        stirring = clock[(probabilities[:, NONE] < _STIRRING) & timeline.matters()[cells]]
+        around = np.unique(stirring[:, None] + np.arange(-_TICKS_BEFORE, _TICKS_AFTER + 1))
+        clock, rows, _ = np.intersect1d(clock, around, assume_unique=True, return_indices=True)
+        ticks, slots, self._probabilities = ticks[rows], slots[rows], probabilities[rows].astype(float)
+        self._idle_before = np.minimum(np.diff(clock, prepend=-2) - 1, _FLUSH_TICKS)
+        self._times, self._who = footage.times[ticks], footage.who[ticks, slots]
         self._keys, self._truth = footage.keys, timeline.truth
 
     def judge(self, decision: Decision) -> Verdict:
@@ -116,15 +145,20 @@ def _lasts_s(mean_ticks: float) -> float:
     return -TICK_S / math.log(max(1 - 1 / mean_ticks, 0.05))
 
 
-def _decide(knobs: Floats, timeline: Timeline, mean_ticks: Floats, skipping: float) -> Decision:
-    """Each of the ten knobs is from 0 to 1."""
-    doubt, sharpness, begun, slight, over, hold, late, again, threshold, release = knobs.tolist()
+def _mix(knobs: _Knobs) -> Floats:
+    """(states, phases). Each state's own phase keeps the largest weight."""
     mix = np.zeros((4, PHASES))
-    mix[0, SETTING_OFF] = mix[1, BEGUN] = mix[2, RUNNING] = mix[3, NONE] = 1
-    mix[2, [BEGUN, SLIGHT, OVER]] = begun * 0.99, slight * 0.99, over * 0.99
-    mix[3, [SLIGHT, OVER]] = 1 - slight, 1 - over
-    mix[3] *= 8 ** (2 * doubt - 1)
-    anew = 1e-3 * 1e3**again
+    mix[0, [SETTING_OFF, BEGUN]] = 1, knobs.setting_off_begun
+    mix[1, [SETTING_OFF, BEGUN, RUNNING]] = knobs.begun_setting_off, 1, knobs.begun_running**2
+    mix[2, :NONE] = knobs.running_setting_off**2, knobs.running_begun, 1, knobs.running_slight, knobs.running_over
+    mix[3, [SETTING_OFF, BEGUN]] = knobs.otherwise_opening**2
+    mix[3, [SLIGHT, OVER, NONE]] = 1 - knobs.running_slight, 1 - knobs.running_over, 1
+    mix[3] *= 8 ** (2 * knobs.doubt - 1)
+    return mix
+
+
+def _decide(knobs: _Knobs, timeline: Timeline, mean_ticks: Floats, skipping: float) -> Decision:
+    anew, late = 1e3 ** (knobs.restart - 1), 100 ** (knobs.late_start - 1)
     states = {
         "setting_off": State(
             kind="initial",
@@ -132,12 +166,12 @@ def _decide(knobs: Floats, timeline: Timeline, mean_ticks: Floats, skipping: flo
             next={"begun": 1 - skipping, "running": skipping},
             start=1,
         ),
-        "begun": State(lasts_s=_lasts_s(mean_ticks[BEGUN]), next={"running": 1}, start=100 ** (late - 1)),
+        "begun": State(lasts_s=_lasts_s(mean_ticks[BEGUN]), next={"running": 1}, start=late),
         "running": State(
             kind="accept",
-            lasts_s=_lasts_s(1 + mean_ticks[RUNNING] * 8 ** (2 * hold - 1)),
+            lasts_s=_lasts_s(1 + mean_ticks[RUNNING] * 8 ** (2 * knobs.hold - 1)),
             next={OTHERWISE: 1, "setting_off": anew, "begun": anew},
-            start=100 ** (late - 1),
+            start=late,
         ),
     }
     behavior = Behavior(
@@ -147,14 +181,14 @@ def _decide(knobs: Floats, timeline: Timeline, mean_ticks: Floats, skipping: flo
         instantiate_s=TICK_S,
         evidence_s=TICK_S,
         timeout_s=3.0,
-        accept_threshold=0.4 + 0.55 * threshold,
-        reject_threshold=0.95,
-        release_s=(int(release * 4.99) + 0.5) * TICK_S,
+        accept_threshold=0.4 + 0.57 * knobs.threshold,
+        reject_threshold=0.96,
+        release_s=(int(knobs.release * 6.99) + 0.5) * TICK_S,
     )
-    return Decision(behavior, mix, 0.3 * 5**sharpness)
+    return Decision(behavior, _mix(knobs), 0.3 * 5**knobs.sharpness)
 
 
-def _merit(verdicts: Sequence[Verdict]) -> float:
+def merit(verdicts: Sequence[Verdict]) -> float:
     """F1, less a little if the median delay is not safely within the wanted one."""
     delays = np.array([event.t - label.start for verdict in verdicts for label, event in verdict.hits])
     errors = sum(len(verdict.misses) + len(verdict.false_alarms) for verdict in verdicts)
@@ -162,17 +196,26 @@ def _merit(verdicts: Sequence[Verdict]) -> float:
     return 2 * len(delays) / (2 * len(delays) + errors) - float(np.clip(0.3 * (0.62 - prompt), 0, 0.05))
 
 
-def tune(held_out: Sequence[HeldOut], timeline: Timeline, turns: Ints, rng: np.random.Generator) -> Decision:
+def tune(
+    held_out: Sequence[HeldOut], timeline: Timeline, turns: Ints, effort: float, rng: np.random.Generator
+) -> Decision:
     """The cross-entropy method. It ends on the mean of the best settings, which luck sways less than the very best."""
     durations = timeline.mean_ticks(turns)
-    mean, spread = np.full(10, 0.5), np.full(10, 0.3)
-    for _ in range(_GENERATIONS):
-        tried = np.clip(rng.normal(mean, spread, (_POPULATION, len(mean))), 0, 1)
-        decisions = (_decide(knobs, timeline, *durations) for knobs in tried)
-        merits = [_merit([one.judge(decision) for one in held_out]) for decision in decisions]
+
+    def decide(knobs: Floats) -> Decision:
+        return _decide(_Knobs(*knobs.tolist()), timeline, *durations)
+
+    mean = usual = np.array(_INSTANT_KNOBS if timeline.instant else _Knobs())
+    spread = np.full(len(usual), 0.2)
+    for _ in range(math.ceil(_GENERATIONS * min(effort, 1))):
+        if merit([one.judge(decide(mean)) for one in held_out]) == 1:
+            break
+        tried = np.clip(rng.normal(mean, spread, (_POPULATION, len(mean))), 0.01, 0.99)
+        merits = np.array([merit([one.judge(decision) for one in held_out]) for decision in map(decide, tried)])
+        merits -= _STUBBORNNESS / timeline.count * ((tried - usual) ** 2).sum(axis=1)
         elite = tried[np.argsort(merits)[-_ELITE:]]
-        mean, spread = elite.mean(axis=0), 0.5 * (spread + elite.std(axis=0))
-    return _decide(mean, timeline, *durations)
+        mean, spread = elite.mean(axis=0), 0.7 * spread + 0.3 * elite.std(axis=0)
+    return decide(mean)
 
 
 def calibrate(verdicts: Sequence[Verdict]) -> tuple[float, float]:
