@@ -1,0 +1,97 @@
+"""Two detectors with no HMM, on the very inputs and samples that `fit` uses: tuned rules and boosted trees."""
+
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from roboscout.behaviors.fitting.footage import Footage
+from roboscout.behaviors.fitting.lesson import INPUTS, Lesson
+from roboscout.behaviors.fitting.phases import BEGUN, RUNNING, SLIGHT, Timeline
+from roboscout.behaviors.fitting.replay import Variant, replay
+from roboscout.behaviors.fitting.tuning import merit, signal
+from roboscout.behaviors.scoring import Figures, Verdict, figures, judge
+
+# Each input must be above (1) or below (-1) a threshold.
+RULES = {
+    "go_to_ball": {"meet_lead_mate": 1, "meet_off": -1, "meet_closing": 1, "meet_lead_opponent": 1, "touched": -1},
+    "dribble": {"touched": 1, "ball_distance": -1, "kick_speed": -1, "meet_lead_opponent": 1, "with_ball": 1},
+    "pass": {"touched": 1, "ball_leaving": 1, "meet_lead_mate": -1, "kick_at_goal": -1, "ball_speed": 1},
+    "shoot": {"kick_at_goal": 1, "ball_reach": 1},
+    "block": {"cut_lead": 1, "cut_off": -1, "ball_x": -1, "meet_lead_opponent": -1, "cut_closing": 1},
+}
+_QUANTILES = np.array([0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6])
+_TREE_SAMPLES = 80_000
+
+
+class Play:
+    """Some inputs of every watched robot that passes a behavior's gate, robot by robot."""
+
+    def __init__(self, footage: Footage, name: str, gate: dict, measure: Callable[[np.ndarray], np.ndarray]) -> None:
+        self.name, self.keys, self.timeline = name, footage.keys, Timeline(footage, name)
+        watched = np.flatnonzero(self.timeline.watched)
+        batches = replay(footage, Variant(), np.random.default_rng(0), watched, INPUTS, gate)
+        found, values = map(np.concatenate, zip(*((x, measure(rows)) for x, rows in batches if len(x)), strict=True))
+        ticks, slots = np.divmod(watched[found], self.timeline.slots)
+        order = np.lexsort((ticks, slots))
+        self.ticks, slots, self.values = ticks[order], slots[order], values[order]
+        self.clock = slots * 2 * self.timeline.ticks + self.ticks
+        self.times, self.who = footage.times[self.ticks], footage.who[self.ticks, slots]
+
+    def judge(self, high: np.ndarray, low: np.ndarray, hold: int, release: int) -> Verdict:
+        """Signals after `hold` ticks of `high` in a row, once in each run of `low` with gaps of at most `release`."""
+        rows = np.flatnonzero(low | high)
+        clock = self.clock[rows]
+        run = np.cumsum(np.diff(clock, prepend=-99) > release + 1)
+        sure = np.flatnonzero(high[rows])
+        sure = sure[hold - 1 :][clock[sure[hold - 1 :]] - clock[sure[: max(len(sure) - hold + 1, 0)]] == hold - 1]
+        first = rows[sure[np.diff(run[sure], prepend=0) > 0]]
+        events = [signal(self.name, self.keys[self.who[row]], float(self.times[row]), 1.0) for row in first]
+        return judge(self.timeline.truth, events)
+
+
+def tuned_rules(train: Footage, check: Footage, name: str) -> Figures:
+    columns, signs = [INPUTS.index(one) for one in RULES[name]], np.array([*RULES[name].values()], np.float32)
+    learning, test = (Play(footage, name, {}, lambda rows: rows[:, columns] * signs) for footage in (train, check))
+    timeline = learning.timeline
+    cells = learning.ticks * timeline.slots + learning.clock // (2 * timeline.ticks)
+    inside = learning.values[timeline.paint(timeline.guess)[cells] == RUNNING]
+    choices = [*np.quantile(inside, _QUANTILES, axis=0).T, (1, 2, 3), (0, 1, 2, 3, 5, 8)]
+    best = [options[len(options) // 3] for options in choices]
+
+    def verdict(play: Play, setting: list) -> Verdict:
+        holds = (play.values >= np.array(setting[:-2], np.float32)).all(axis=1)
+        return play.judge(holds, holds, *setting[-2:])
+
+    for _, (index, options) in product(range(2), enumerate(choices)):
+        settings = ([*best[:index], option, *best[index + 1 :]] for option in options)
+        best = max(settings, key=lambda setting: merit([verdict(learning, setting)]))
+    return figures([verdict(test, best)])[name]
+
+
+def boosted_trees(train: Footage, check: Footage, name: str) -> Figures:
+    """Two models each judge the other's half of the play to set the thresholds. A third, on all of it, is scored."""
+    rng, timeline = np.random.default_rng(0), Timeline(train, name)
+    lesson = Lesson(train, timeline, rng)
+    active = np.isin(timeline.paint(timeline.guess)[lesson.cells], (BEGUN, RUNNING, SLIGHT))
+    rows = rng.permutation(len(active))[:_TREE_SAMPLES]
+    halves = timeline.fold[lesson.cells[rows] // timeline.slots] % 2
+
+    def grow(rows: np.ndarray) -> HistGradientBoostingClassifier:
+        trees = HistGradientBoostingClassifier(
+            max_iter=200, max_features=0.2, l2_regularization=1.0, max_bins=63, early_stopping=False, random_state=0
+        )
+        return trees.fit(lesson.samples.values(rows), active[rows], lesson.weights[rows])
+
+    pair, whole = [grow(rows[halves != half]) for half in (0, 1)], grow(rows)
+    held = Play(train, name, lesson.gate, lambda x: np.column_stack([one.predict_proba(x)[:, 1] for one in pair]))
+    held.values = held.values[np.arange(len(held.values)), timeline.fold[held.ticks] % 2]
+    test = Play(check, name, lesson.gate, lambda x: whole.predict_proba(x)[:, 1])
+
+    def verdict(play: Play, high: float, low: float, hold: int, release: int) -> Verdict:
+        return play.judge(play.values > high, play.values > low, hold, release)
+
+    settings = product((0.2, 0.35, 0.5, 0.65, 0.8, 0.9), (0.1, 0.25, 0.5, 0.75), (1, 2, 3), (0, 1, 2, 4))
+    best = max(settings, key=lambda setting: merit([verdict(held, *setting)]))
+    return figures([verdict(test, *best)])[name]
