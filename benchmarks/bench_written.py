@@ -6,7 +6,7 @@ from statistics import mean
 
 from benchmarks.harness import MATCH_DATA, Row
 from roboscout import Event, Frame, Recognizer, read_frames
-from roboscout.behaviors.scoring import Figures, Label, Truth, figures, judge
+from roboscout.behaviors.scoring import Figures, Truth, figures, judge
 from roboscout.config.recognition import RecognitionSettings
 from roboscout.service.recordings.match_folder import read_truth
 from roboscout.simulator.match import Match
@@ -30,7 +30,7 @@ def simulator() -> Iterator[Row]:
     for seed in UNSEEN_SEEDS:
         match = Match(seed)
         events = recognized(match.frames(600))
-        verdicts.append(judge(Truth([Label(*label) for label in match.labels()]), events))
+        verdicts.append(judge(Truth(match.labels()), events))
     table = figures(verdicts)
     yield mean_row("simulator", table, 0.9)
     lowest = min(one.f1 for one in table.values())

@@ -1,6 +1,6 @@
-"""An event: one signal about one robot's behavior, and its wire form."""
+"""What is said about one robot's behavior: an event with its wire form, and the label that it is judged by."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -38,6 +38,18 @@ class Event(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True, gc=Fa
 
     def topic(self) -> bytes:
         return topic("event", self.stream, self.behavior, self.team, str(self.id))
+
+
+class Label(NamedTuple):
+    """`optional` marks an execution that was too brief, or cut too short, for an observer to be sure of."""
+
+    behavior: str
+    team: str
+    id: int
+    start: float
+    end: float
+    target_id: int | None = None
+    optional: bool = False
 
 
 _DECODER = msgspec.msgpack.Decoder(Event)

@@ -25,8 +25,9 @@ RobotKey = tuple[str, int]
 # Bounds also shut out NaN and infinity.
 _Coordinate = Annotated[float, msgspec.Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 _Length = Annotated[float, msgspec.Meta(gt=0, le=MAX_COORDINATE)]
-_Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
+WireName = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
 _Id = Annotated[int, msgspec.Meta(ge=0, le=MAX_ID)]
+WireKeepers = Annotated[dict[WireName, _Id], msgspec.Meta(max_length=MAX_ROBOTS)]
 
 
 class Field(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -109,7 +110,7 @@ class _WireBall(msgspec.Struct, gc=False):
 
 
 class _WireRobot(msgspec.Struct, gc=False):
-    team: _Name
+    team: WireName
     id: _Id
     x: _Coordinate
     y: _Coordinate
@@ -120,12 +121,12 @@ class _WireFrame(msgspec.Struct, gc=False):
     t: Annotated[float, msgspec.Meta(ge=-MAX_TIME, le=MAX_TIME)]
     robots: Annotated[list[_WireRobot], msgspec.Meta(max_length=MAX_ROBOTS)]
     ball: _WireBall | None = None
-    stream: _Name | None = None
-    profile: _Name | None = None
-    left_team: _Name | None = None
+    stream: WireName | None = None
+    profile: WireName | None = None
+    left_team: WireName | None = None
     playing: bool | None = None
     field: Field | None = None
-    keepers: Annotated[dict[_Name, _Id], msgspec.Meta(max_length=MAX_ROBOTS)] | None = None
+    keepers: WireKeepers | None = None
 
 
 _MSGPACK = msgspec.msgpack.Decoder(_WireFrame)

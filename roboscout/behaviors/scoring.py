@@ -12,20 +12,10 @@ from dataclasses import dataclass, field
 from statistics import mean, median
 from typing import NamedTuple
 
-from roboscout.events import Event
+from roboscout.events import Event, Label
 
 EARLY_S, LATE_S = 0.3, 0.5
 _ROUNDING_S = 1e-6
-
-
-class Label(NamedTuple):
-    behavior: str
-    team: str
-    id: int
-    start: float
-    end: float
-    target_id: int | None = None
-    optional: bool = False
 
 
 class Span(NamedTuple):

@@ -67,7 +67,7 @@ def simulate(
 
 
 def _write_folder(match: "Match", seconds: float, out: Path) -> int:
-    from roboscout.behaviors.scoring import Label, Span, Truth
+    from roboscout.behaviors.scoring import Span, Truth
     from roboscout.service.recordings import McapWriter
     from roboscout.service.recordings.forms import match_files
     from roboscout.service.recordings.match_folder import has_labels, write_truth
@@ -82,5 +82,5 @@ def _write_folder(match: "Match", seconds: float, out: Path) -> int:
             writer.write(frame)
             count += 1
     spans = [Span(behavior, team, 0.0, match.seconds) for behavior in BEHAVIORS for team in match.score]
-    write_truth(out, Truth([Label(*label) for label in match.labels()], spans))
+    write_truth(out, Truth(match.labels(), spans))
     return count

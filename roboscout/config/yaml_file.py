@@ -31,14 +31,15 @@ class Schema(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _prepare_keys(cls, data: Any) -> Any:
-        """Takes keys in any letter case, and gives each unknown one its suggestion."""
+        """Takes keys in any letter case and an empty one as not given, and gives each unknown one its suggestion."""
         if not isinstance(data, dict):
             return data
         folded = {str(key).lower(): value for key, value in data.items()}
         if len(folded) < len(data):
             raise PydanticCustomError("repeated_key", "two keys differ only in letter case")
         known = cls.model_fields
-        return {key: value if key in known else _Unknown(suggest(key, known)) for key, value in folded.items()}
+        given = {key: value for key, value in folded.items() if value is not None}
+        return given | {key: _Unknown(suggest(key, known)) for key in folded if key not in known}
 
 
 class _Unknown(NamedTuple):
@@ -120,7 +121,7 @@ def _parse(path: Path) -> tuple[yaml.Node | None, Any]:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
             f"{path}:{line}: {error.problem}\n"
-            '  Check this line and the one above: indent with spaces, write "key: value", start a title with "#".'
+            '  Check this line and the one above: use plain spaces, write "key: value", start a title with "#".'
         ) from None
     except yaml.reader.ReaderError as error:
         line = source[: error.position].count(b"\n") + 1

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from roboscout.events import Label
 from roboscout.simulator.tactics import ROLLING_SPEED
 from roboscout.simulator.world import (
     BLOCK,
@@ -26,18 +27,6 @@ from roboscout.simulator.world import (
 
 BEHAVIORS = (*SKILLS, "kick", "give_and_go")
 BRIDGED_S = 0.35
-
-
-class Label(NamedTuple):
-    """`optional` marks an execution that was too brief, or cut too short, for an observer to be sure of."""
-
-    behavior: str
-    team: str
-    id: int
-    start: float
-    end: float
-    target_id: int | None
-    optional: bool
 
 
 class _Found(NamedTuple):

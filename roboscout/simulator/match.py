@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roboscout.errors import InputError
+from roboscout.events import Label
 from roboscout.frames import DEFAULT_STREAM, MAX_NAME_LENGTH, Field, Frame
 from roboscout.simulator.camera import REALISTIC, Camera
-from roboscout.simulator.labels import Label, label_play
+from roboscout.simulator.labels import label_play
 from roboscout.simulator.play import NO_TRACE, kick_off, play
 from roboscout.simulator.policies import load_team
 from roboscout.simulator.world import MAX_PLAYERS, RATE_HZ, STOP, TEAMS, WORLD

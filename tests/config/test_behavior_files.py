@@ -79,6 +79,7 @@ def test_check_passes_good_files_of_each_kind(cli, tmp_path):
         GOOD.replace("\n", "\r\n"),
         "# My behavior\n\n---\n" + GOOD.replace("\n", "\n\n"),
         GOOD.upper(),
+        "description:\nwhen:\n  # speed: {above: 1}\n" + GOOD,
         GOOD.replace("next: fast", "next: {fast: 1}"),
     ],
 )

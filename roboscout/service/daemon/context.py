@@ -1,23 +1,20 @@
 """The keys of a frame that hold until they change, and so must outlive a shed frame, a silence and a restart."""
 
 from operator import attrgetter
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
-from roboscout.frames import DEFAULT_STREAM, MAX_FRAME_BYTES, MAX_ID, MAX_NAME_LENGTH, MAX_ROBOTS, Field, Frame
+from roboscout.frames import DEFAULT_STREAM, MAX_FRAME_BYTES, Field, Frame, WireKeepers, WireName
 from roboscout.service.transport.messages import DECODE_ERRORS
-
-_Name = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
-_Id = Annotated[int, msgspec.Meta(ge=0, le=MAX_ID)]
 
 
 class Context(msgspec.Struct, kw_only=True, omit_defaults=True):
-    profile: _Name | None = None
-    left_team: _Name | None = None
+    profile: WireName | None = None
+    left_team: WireName | None = None
     playing: bool | None = None
     field: Field | None = None
-    keepers: Annotated[dict[_Name, _Id], msgspec.Meta(max_length=MAX_ROBOTS)] | None = None
+    keepers: WireKeepers | None = None
 
     def remember(self, frame: "Frame | Context") -> None:
         if (said := _read_keys(frame)) != _NOTHING and said != _read_keys(self):
@@ -35,7 +32,7 @@ class Outline(Context, kw_only=True):
 
     t: float
     robots: msgspec.Raw
-    stream: _Name | None = None
+    stream: WireName | None = None
 
 
 class Bookmark(msgspec.Struct):
