@@ -8,13 +8,14 @@ from roboscout.errors import InputError
 
 
 def check(
-    paths: Annotated[list[Path] | None, Argument(help="Behavior files, folders of them, or settings files.")] = None,
+    paths: Annotated[list[Path] | None, Argument(help="Behavior files, models, folders of them, or settings.")] = None,
     config: Config = None,
     profile: Profile = None,
     behaviors: Behaviors = None,
     features: Annotated[bool, Option("--features", help="List the features that conditions can name.")] = False,
 ) -> None:
     """Validate settings and behaviors, and report every mistake."""
+    from roboscout.behaviors.fitted.model_file import MODEL_SUFFIX, load_model
     from roboscout.behaviors.recognizer import Recognizer
     from roboscout.config.behavior import is_behavior_file, load_behavior
     from roboscout.config.features import feature_catalog
@@ -30,6 +31,8 @@ def check(
             return describe(config, behaviors)
         if path.is_dir():
             return describe(config, path)
+        if path.suffix.lower() == MODEL_SUFFIX:
+            return f"fitted for profile {load_model(path).header.profile}"
         if not is_behavior_file(path):
             return describe(path, behaviors)
         return f"states {', '.join(load_behavior(path, load_settings(config).places()).states)}"

@@ -66,8 +66,8 @@ def test_every_mistake_is_reported_at_once_with_line_and_fix(cli, tmp_path):
 
 def test_check_passes_good_files_of_each_kind(cli, tmp_path):
     settings = saved(tmp_path, "profile: sim2d\n", "settings.yml")
-    lines = cli("check", saved(tmp_path, GOOD), settings, LIBRARY).stdout.splitlines()
-    assert [": ok, " in line for line in lines] == [True] * 3
+    lines = cli("check", saved(tmp_path, GOOD), settings, LIBRARY, LIBRARY / "sim2d/pass.npz").stdout.splitlines()
+    assert [": ok, " in line for line in lines] == [True] * 4
     assert "profile sim2d" in lines[1]
 
 

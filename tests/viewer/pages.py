@@ -100,7 +100,7 @@ def colour_on_field(page, x, y):
 
 
 def probability(page, behavior, kind):
-    """Of a behavior's state of that kind, in the chosen robot's diagrams."""
+    """Of a behavior's likeliest state of that kind, in the chosen robot's diagrams."""
     settle(page)
     figure = page.locator("figure").filter(has=page.get_by_text(behavior, exact=True))
-    return int(figure.locator(f".{kind} .number").last.text_content() or 0) / 100
+    return max(int(text or 0) for text in figure.locator(f".{kind} .number").all_text_contents()) / 100
