@@ -23,6 +23,7 @@ RULES = {
 }
 _QUANTILES = np.array([0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6])
 _TREE_SAMPLES = 80_000
+_TREE_BINS = 96
 
 
 class Play:
@@ -70,6 +71,14 @@ def tuned_rules(train: Footage, check: Footage, name: str) -> Figures:
     return figures([verdict(test, best)])[name]
 
 
+def _binned(values: np.ndarray) -> np.ndarray:
+    """Each value as the nearest of its column's quantiles. scikit-learn takes minutes to bin weighted rows itself."""
+    for column in values.T:
+        grid = np.unique(np.quantile(column, np.linspace(0, 1, _TREE_BINS)))
+        column[:] = grid[np.searchsorted((grid[1:] + grid[:-1]) / 2, column)]
+    return values
+
+
 def boosted_trees(train: Footage, check: Footage, name: str) -> Figures:
     """Two models each judge the other's half of the play to set the thresholds. A third, on all of it, is scored."""
     rng, timeline = np.random.default_rng(0), Timeline(train, name)
@@ -78,13 +87,15 @@ def boosted_trees(train: Footage, check: Footage, name: str) -> Figures:
     rows = rng.permutation(len(active))[:_TREE_SAMPLES]
     halves = timeline.fold[lesson.cells[rows] // timeline.slots] % 2
 
-    def grow(rows: np.ndarray) -> HistGradientBoostingClassifier:
-        trees = HistGradientBoostingClassifier(
-            max_iter=200, max_features=0.2, l2_regularization=1.0, max_bins=63, early_stopping=False, random_state=0
-        )
-        return trees.fit(lesson.samples.values(rows), active[rows], lesson.weights[rows])
+    values = _binned(lesson.samples.values(rows))
 
-    pair, whole = [grow(rows[halves != half]) for half in (0, 1)], grow(rows)
+    def grow(part: np.ndarray) -> HistGradientBoostingClassifier:
+        trees = HistGradientBoostingClassifier(
+            max_iter=200, max_features=0.2, l2_regularization=1.0, early_stopping=False, random_state=0
+        )
+        return trees.fit(values[part], active[rows[part]], lesson.weights[rows[part]])
+
+    pair, whole = [grow(halves != half) for half in (0, 1)], grow(halves >= 0)
     held = Play(train, name, lesson.gate, lambda x: np.column_stack([one.predict_proba(x)[:, 1] for one in pair]))
     held.values = held.values[np.arange(len(held.values)), timeline.fold[held.ticks] % 2]
     test = Play(check, name, lesson.gate, lambda x: whole.predict_proba(x)[:, 1])

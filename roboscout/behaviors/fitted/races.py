@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from roboscout.behaviors.world import NOBODY, Record, Records, norm
 from roboscout.kernel import inline_kernel, kernel
 
@@ -10,7 +12,8 @@ FAR = 99.0
 
 _HORIZON_TICKS = 40
 _CARRY_SPEED = 0.7
-_TO_BALL, _TO_GOAL, _TO_CUT = range(3)
+# numba would compile `_podium` anew for each plain integer.
+_TO_BALL, _TO_GOAL, _TO_CUT = np.arange(3)
 
 
 @inline_kernel
@@ -89,9 +92,9 @@ def _is_pressing(body: Record) -> bool:
 
 
 @inline_kernel
-def _race_team(scene: Record, bodies: Records, team: int, races: tuple[int, ...]) -> None:
-    first, second, opponent = _podium(bodies, scene.slots, team, races[_TO_BALL])
-    keeper = _podium(bodies, scene.slots, team, races[_TO_GOAL])[0]
+def _race_team(scene: Record, bodies: Records, team: int) -> None:
+    first, second, opponent = _podium(bodies, scene.slots, team, _TO_BALL)
+    keeper = _podium(bodies, scene.slots, team, _TO_GOAL)[0]
     # A team's style shows in whether it chases a ball that it is sure to lose.
     hopeless = 4 < bodies[first].meet_time - bodies[opponent].meet_time < 12 and norm(scene.vx, scene.vy) > 0.2
     pressing = _is_pressing(bodies[first]) - 0.3
@@ -103,7 +106,7 @@ def _race_team(scene: Record, bodies: Records, team: int, races: tuple[int, ...]
             if scene.age and opponent != NOBODY:
                 _race_to_cut(body, bodies[opponent], scene)
     bodies[keeper].cut_time = FAR
-    first, second, _ = _podium(bodies, scene.slots, team, races[_TO_CUT])
+    first, second, _ = _podium(bodies, scene.slots, team, _TO_CUT)
     for slot in range(scene.slots):
         if bodies[slot].team == team:
             bodies[slot].cutter = second if slot == first else first
@@ -121,5 +124,4 @@ def run_races(scene: Record, bodies: Records) -> None:
             _race_to_ball(body, scene)
     for slot in range(scene.slots):
         if bodies[slot].age and bodies[slot].mate == slot:
-            # In a tuple the races are plain numbers, so `_podium` is compiled once.
-            _race_team(scene, bodies, bodies[slot].team, (_TO_BALL, _TO_GOAL, _TO_CUT))
+            _race_team(scene, bodies, bodies[slot].team)

@@ -40,13 +40,14 @@ def fit_behavior(
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     timeline = Timeline(footage, name)
     lesson = Lesson(footage, timeline, rng)
-    recipe = Recipe.of(timeline.count, effort)
+    recipe = Recipe.of(timeline, effort)
     learners = []
     for fold in range(FOLDS):
         on_step((fold + 1) / (FOLDS + 3))
         learners.append(lesson.learn(recipe, held_out_fold=fold)[0])
     on_step((FOLDS + 1) / (FOLDS + 3))
-    learner, turns = lesson.learn(recipe._replace(steps=int(recipe.steps * recipe.last_run)))
+    # As many passes over its samples as the others made: a surer network would not suit their thresholds.
+    learner, turns = lesson.learn(recipe._replace(steps=int(recipe.steps * (FOLDS / (FOLDS - 1)))))
     sentry = lesson.learn_sentry(learner)
     on_step((FOLDS + 2) / (FOLDS + 3))
 

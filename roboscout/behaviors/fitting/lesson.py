@@ -46,15 +46,15 @@ class Recipe(NamedTuple):
     most_inputs: int
     steps: int
     lasso: float
-    # The network that is kept trains this many times as long as those that only set thresholds.
-    last_run: float = 4 / 3
 
     @staticmethod
-    def of(labels: int, effort: float) -> "Recipe":
-        """More labels bear a larger network, longer training and less restraint."""
-        if labels < 500:
-            return Recipe((64, 32, 32, PHASES), 160, int(effort * max(7 * labels, 1400)), min(16 / labels**0.5, 1.0))
-        return Recipe((160, 96, 48, PHASES), 256, int(effort * min(6 * labels, 12_000)), max(16 / labels**0.5, 0.3), 3)
+    def of(timeline: Timeline, effort: float) -> "Recipe":
+        """More labels bear a larger network, longer training and less restraint. An instant has few ticks to teach."""
+        labels = timeline.count
+        if labels < 500 or timeline.instant:
+            steps = effort * np.clip(7 * labels, 1400, 4000)
+            return Recipe((64, 32, 32, PHASES), 160, int(steps), float(np.clip(16 / labels**0.5, 0.3, 1.0)))
+        return Recipe((160, 96, 48, PHASES), 256, int(effort * min(8 * labels, 12_000)), max(16 / labels**0.5, 0.3))
 
 
 class Lesson:
