@@ -4,6 +4,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -122,12 +123,6 @@ def _fit_each(footage: "Footage", names: list[str], effort: float, seed: int) ->
             _say(title)
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-            task = progress.add_task(title, total=1)
-            fitted = fit_behavior(
-                footage,
-                name,
-                effort=effort,
-                seed=seed,
-                on_step=lambda done, task=task, progress=progress: progress.update(task, completed=done),  # type: ignore[misc]
-            )
+            advance = partial(progress.update, progress.add_task(title, total=1))
+            fitted = fit_behavior(footage, name, effort=effort, seed=seed, on_step=advance)
         yield name, fitted

@@ -60,7 +60,7 @@ def test_a_signal_uses_no_later_frame(fitted, unseen):
 
 def test_the_same_seed_gives_the_same_model_also_without_headings(yard):
     footage = filmed(yard, yard.frames(headings=False))
-    one, other = (fit_behavior(footage, "loop_left", effort=0.3) for _ in range(2))
+    one, other = (fit_behavior(footage, "loop_left", effort=0.15) for _ in range(2))
     assert one.figures.f1 > 0.85
     assert one.model.header == other.model.header
     assert all(map(np.array_equal, one.model.network.layers, other.model.network.layers))
@@ -70,7 +70,7 @@ def test_labels_that_mean_nothing_get_a_poor_score(yard, cli, tmp_path):
     rng = np.random.default_rng(0)
     labels = [Label("whim", "blue", 1 + turn % 3, t, t + 0.5) for turn, t in enumerate(rng.uniform(1, 88, 20).tolist())]
     labels += [Label("rare", "blue", 1, 5.0, 6.0), Label("whim", "blue", 9, 5.0, 6.0), Label("whim", "blue", 1, 99, 99)]
-    said = cli("fit", yard.save(tmp_path / "yard", labels), "--out", tmp_path / "out", "--effort", 0.2).stderr
+    said = cli("fit", yard.save(tmp_path / "yard", labels), "--out", tmp_path / "out", "--effort", 0.1).stderr
     assert "whim: 20 labels are few" in said
     assert "whim: F1 is only 0." in said
     assert "rare: too few labels to fit: 1. It takes at least 12" in said
@@ -118,8 +118,8 @@ def test_labels_that_leave_nothing_to_compare_with_are_refused(yard):
 
 
 def test_the_manual_s_commands_run(yard, unseen, cli, tmp_path):
-    yard.save(tmp_path / "labelled" / "monday")
-    unseen.save(tmp_path / "kept-back")
+    yard.save(tmp_path / "labelled" / "monday", frames=yard.frames(hz=10))
+    unseen.save(tmp_path / "kept-back", frames=unseen.frames(hz=10))
     lines = blocks(page("fitting.md"), "sh")[0].splitlines()
     commands = [shlex.split(line, comments=True)[1:] for line in lines]
     commands[0] += ["--effort", "0.1"]

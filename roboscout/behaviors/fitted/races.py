@@ -66,7 +66,7 @@ def _race_to_cut(body: Record, carrier: Record, scene: Record) -> None:
 
 
 @kernel
-def _podium(bodies: Records, slots: int, team: int, race: int) -> tuple[int, int, int]:
+def _podium(bodies: Records, slots: int, team: int, race: np.signedinteger) -> tuple[int, int, int]:
     """The slots of a team's first and second in a race, and of the first of all others."""
     first = second = other = NOBODY
     first_time = second_time = other_time = math.inf

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from roboscout.behaviors.fitted.model_file import FittedBehavior, Header
 from roboscout.behaviors.fitting.footage import Footage
@@ -28,28 +29,30 @@ class Fit(NamedTuple):
     figures: Figures
 
 
+# The matrices are small: on a busy machine, BLAS threads would spend their time waiting for each other.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def fit_behavior(
     footage: Footage,
     name: str,
     *,
     effort: float = 1.0,
     seed: int = 0,
-    on_step: Callable[[float], None] = lambda _: None,
+    on_step: Callable[..., None] = lambda completed: None,
 ) -> Fit:
-    """It needs LEAST_LABELS that are not optional. `effort` scales the training; `on_step` gets the share done."""
+    """It needs LEAST_LABELS that are not optional. `effort` scales the training; `on_step` gets the share `completed`."""
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     timeline = Timeline(footage, name)
     lesson = Lesson(footage, timeline, rng)
     recipe = Recipe.of(timeline, effort)
     learners = []
     for fold in range(FOLDS):
-        on_step((fold + 1) / (FOLDS + 3))
+        on_step(completed=(fold + 1) / (FOLDS + 3))
         learners.append(lesson.learn(recipe, held_out_fold=fold)[0])
-    on_step((FOLDS + 1) / (FOLDS + 3))
+    on_step(completed=(FOLDS + 1) / (FOLDS + 3))
     # As many passes over its samples as the others made: a surer network would not suit their thresholds.
     learner, turns = lesson.learn(recipe._replace(steps=int(recipe.steps * (FOLDS / (FOLDS - 1)))))
     sentry = lesson.learn_sentry(learner)
-    on_step((FOLDS + 2) / (FOLDS + 3))
+    on_step(completed=(FOLDS + 2) / (FOLDS + 3))
 
     # Few labels are tried in more variants, so that thresholds follow the play rather than its accidents.
     trials = lesson.variants[: np.clip(2000 // timeline.count, 1, 3)]
