@@ -39,7 +39,7 @@ def fit_behavior(
     seed: int = 0,
     on_step: Callable[..., None] = lambda completed: None,
 ) -> Fit:
-    """It needs LEAST_LABELS that are not optional. `effort` scales the training; `on_step` gets the share `completed`."""
+    """It needs LEAST_LABELS that are not optional. `effort` scales the training; `on_step` hears how far it is."""
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     timeline = Timeline(footage, name)
     lesson = Lesson(footage, timeline, rng)
