@@ -36,6 +36,7 @@ class Explanation:
     moments: list[Moment]
     events: list[Event]
     held_back: dict[str, Moment]
+    fitted: bool
 
 
 @dataclass
@@ -83,7 +84,8 @@ def explain(
     index = stream.repertoire.names.index(name)
     behavior = stream.repertoire.behaviors[index]
     _mark_path(behavior, stream.repertoire.chains[index]["start"], moments, evidence)
-    return Explanation(behavior, moments, events, _held_back(behavior, moments, evidence))
+    held_back = _held_back(behavior, moments, evidence)
+    return Explanation(behavior, moments, events, held_back, index in stream.repertoire.fitted)
 
 
 def _look(stream: Stream, index: int, slot: int) -> tuple[Moment, _Evidence]:

@@ -70,6 +70,8 @@ def _print(found: "Explanation") -> None:
             shares = [f"{share:.2f}" if share >= 0.005 else "." for share in moment.probabilities.values()]
             table.add_row(f"{moment.t:.2f}", *shares, moment.path, moment.unwatched or _obstacle(found, moment))
     console.print(table, "")
+    if found.fitted:
+        console.print("This behavior is fitted: its inputs are squashed into about -1 to 1, and are not metres.")
 
     for event in found.events:
         console.print(

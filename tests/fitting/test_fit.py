@@ -127,3 +127,4 @@ def test_the_manual_s_commands_run(yard, unseen, cli, tmp_path):
     assert "held-out" in fit
     assert "loop_left" in evaluate
     assert "setting_off" in explain
+    assert "not metres" in explain
