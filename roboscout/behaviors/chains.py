@@ -11,6 +11,8 @@ from roboscout.config.behavior import OTHERWISE, Behavior, LoopSettings, State, 
 
 # The share of departures from a state that go to the catch-all, unless the state names it.
 _GIVE_UP = 0.1
+# Bounds the number of instances, however little a feed's time advances.
+_LEAST_INSTANTIATE_S = 0.004
 
 
 def successors(state: State) -> dict[str, float]:
@@ -36,6 +38,7 @@ def build_chains(behaviors: Sequence[Behavior]) -> Records:
     for chain, behavior in zip(chains, behaviors, strict=True):
         for setting in (*LoopSettings.model_fields, "in_stoppages"):
             chain[setting] = getattr(behavior, setting)
+        chain["instantiate_s"] = max(behavior.instantiate_s, _LEAST_INSTANTIATE_S)
         states = behavior.all_states()
         names = list(states)
         chain["states"] = len(states)

@@ -5,7 +5,7 @@ from roboscout.frames import Frame
 # A frame that is further behind may be the start of a new clock, if enough others follow it.
 _LATE_S = 1.0
 _RESTART_FRAMES = 8
-_MILLISECOND_STEPS = 10
+_STEPS_TO_SUSPECT = 10
 
 
 class FrameClock:
@@ -15,7 +15,7 @@ class FrameClock:
         self.t: float | None = None
         self.late = self.future = self.restarts = 0
         self._held: list[Frame] = []
-        self._long_steps = 0
+        self._long_steps, self._long_step_s = 0, 0.0
 
     def admit(self, frame: Frame, gap_s: float) -> list[Frame]:
         """The frames to process now, in order."""
@@ -35,12 +35,18 @@ class FrameClock:
             return []
         admitted, self._held = self._held, []
         self.restarts += step_s < 0
-        self._long_steps += 2 <= frame.t - admitted[-2].t <= 500
+        self._long_step_s = frame.t - admitted[-2].t
+        self._long_steps += self._long_step_s > gap_s
         self.t = frame.t
         return admitted
 
-    def looks_like_milliseconds(self) -> bool:
-        return self._long_steps >= _MILLISECOND_STEPS
+    def trouble(self) -> list[str]:
+        """Nothing can be recognized while every step is a gap."""
+        if self._long_steps < _STEPS_TO_SUSPECT:
+            return []
+        if self._long_step_s >= 2:
+            return ["time looks like milliseconds: send seconds"]
+        return ["frames are further apart than the profile's gap_s: send them more often, or raise it"]
 
     def _is_ahead(self, frame: Frame) -> bool:
         return self.t is not None and frame.t > self.t

@@ -16,8 +16,8 @@ def restart(track: Record, t: float, x: float, y: float, vx: float, vy: float, n
 
 
 @inline_kernel
-def correct(track: Record, t: float, x: float, y: float, noise_m: float, acceleration: float) -> None:
-    """Move the prediction in `track.x` to `track.vy` towards a sighting."""
+def correct(track: Record, t: float, x: float, y: float, noise_m: float, acceleration: float) -> float:
+    """Move the prediction in `track.x` to `track.vy` towards a sighting. Returns its squared miss, in variances."""
     dt = t - track.seen_t
     surge = acceleration * acceleration * _SURGE_S * dt
     var_x = track.var_x + dt * (2.0 * track.cov_xv + dt * (track.var_v + surge / 3.0))
@@ -32,3 +32,4 @@ def correct(track: Record, t: float, x: float, y: float, noise_m: float, acceler
     track.var_x, track.cov_xv = (1.0 - gain_x) * var_x, (1.0 - gain_x) * cov_xv
     track.var_v += surge - gain_v * cov_xv
     track.seen_t = t
+    return (miss_x * miss_x + miss_y * miss_y) * weight

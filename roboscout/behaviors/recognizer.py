@@ -187,14 +187,12 @@ def _status(watch: _Watch) -> dict[str, Any]:
     stream, clock = watch.stream, watch.clock
     state, robots = stream.world.state[0], stream.world.robots
     xs = robots["x"][robots["present"]]
-    trouble = []
+    trouble = clock.trouble()
     if len(xs) and np.abs(xs).max() > 20 * state["field_length_m"]:
         trouble.append("positions look like millimetres: send metres")
     # Headings need not be wrapped, but few feeds count five whole turns.
     if (np.abs(robots["heading"][robots["present"]]) > 10 * np.pi).any():
         trouble.append("headings look like degrees: send radians")
-    if clock.looks_like_milliseconds():
-        trouble.append("time looks like milliseconds: send seconds")
     return {
         "profile": stream.repertoire.profile_name,
         "t": clock.t,

@@ -9,6 +9,9 @@ from roboscout.kernel import inline_kernel, kernel
 # An unseen robot is carried along its course for this long, and then stands until the profile's gap_s has passed.
 _COAST_S = 0.2
 _ENDS_MEMORY_S = 3.0
+_NOISE_MEMORY_S = 0.15
+# The median of a squared normal miss in two dimensions.
+_USUAL_MISS = 1.39
 
 
 @kernel
@@ -26,8 +29,10 @@ def track_robots(state: Records, robots: Records, t: float, slots: Ints, poses: 
             robot.opponent = NOBODY
         coast_s = min(t - robot.seen_t, _COAST_S)
         robot.x, robot.y = robot.seen_x + robot.seen_vx * coast_s, robot.seen_y + robot.seen_vy * coast_s
+    surprises = 0
     for index in range(len(slots)):
-        _sight(world, robots[slots[index]], poses[index, 0], poses[index, 1], poses[index, 2])
+        surprises += _sight(world, robots[slots[index]], poses[index, 0], poses[index, 1], poses[index, 2])
+    _learn_noise(world, surprises / max(len(slots), 1))
     for slot in range(world.slots):
         _weigh_trust(world, robots, robots[slot])
     if not world.ends_given:
@@ -37,20 +42,30 @@ def track_robots(state: Records, robots: Records, t: float, slots: Ints, poses: 
 
 
 @inline_kernel
-def _sight(world: Record, robot: Record, x: float, y: float, heading: float) -> None:
-    unseen_s = world.t - robot.seen_t
+def _sight(world: Record, robot: Record, x: float, y: float, heading: float) -> int:
+    """Returns 1 if the filter missed by more than its noise explains, -1 if by less, and 0 if it was not asked."""
+    unseen_s, surprise = world.t - robot.seen_t, 0
     if unseen_s > world.gap_s + ROUNDING_S:
         robot.present, robot.trust_s = False, 0.0
         restart(robot, world.t, x, y, 0.0, 0.0, world.noise_m, world.robot_speed_m_s)
     elif norm(x - robot.x, y - robot.y) < world.reach_m + 3.0 * world.robot_speed_m_s * min(unseen_s, _COAST_S):
-        correct(robot, world.t, x, y, world.noise_m, world.robot_acceleration_m_s2)
+        miss = correct(robot, world.t, x, y, world.noise_m, world.robot_acceleration_m_s2)
+        surprise = 1 if miss > _USUAL_MISS else -1
     elif unseen_s > _COAST_S:
         # It stayed where it cannot have driven to: it was carried there.
         restart(robot, world.t, x, y, 0.0, 0.0, world.noise_m, world.robot_speed_m_s)
     else:
-        return
+        return 0
     robot.seen, robot.raw_x, robot.raw_y = True, x, y
     robot.heading, robot.face_x, robot.face_y = heading, math.cos(heading), math.sin(heading)
+    return surprise
+
+
+@inline_kernel
+def _learn_noise(world: Record, surprise: float) -> None:
+    """A camera that is noisier than its profile says surprises the filters in most sightings, not only in turns."""
+    grown = world.noise_m * math.exp(surprise * min(world.dt / _NOISE_MEMORY_S, 0.2))
+    world.noise_m = max(min(grown, 0.4 * world.reach_m), world.least_noise_m)
 
 
 @inline_kernel

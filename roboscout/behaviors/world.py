@@ -32,7 +32,7 @@ def record(floats: str = "", ints: str = "", flags: str = "", **others: Any) -> 
 _PROFILE_NUMBERS = [name for name, field in Profile.model_fields.items() if field.annotation in (float, bool)]
 
 WORLD = record(
-    floats=" ".join(["t dt", *_PROFILE_NUMBERS]),
+    floats=" ".join(["t dt least_noise_m", *_PROFILE_NUMBERS]),
     ints="slots left_team",
     # `fresh`: this is the first frame of the stream, or the first after a gap.
     flags="playing fresh ends_given",
@@ -68,6 +68,7 @@ class World:
         self.ball = np.zeros(1, BALL)
         for name in _PROFILE_NUMBERS:
             self.state[name] = getattr(profile, name)
+        self.state["least_noise_m"] = profile.noise_m
         self.state["playing"] = True
         self.state["t"] = NEVER
         for name in ("x", "y", "vx", "vy"):

@@ -118,6 +118,7 @@ def test_a_first_frame_from_the_future_does_not_wedge_the_stream(clean):
     ("change", "word"),
     [
         (lambda f: replace(f, t=f.t * 1000), "milliseconds"),
+        (lambda f: replace(f, t=f.t * 60), "gap_s"),
         (lambda f: replace(f, poses=f.poses * (1000, 1000, 1)), "millimetres"),
         (lambda f: replace(f, poses=f.poses * (1, 1, 57.3)), "degrees"),
     ],
@@ -127,6 +128,13 @@ def test_wrong_units_are_named(change, word):
     for frame in ATTACK.frames()[:60]:
         recognizer.update(change(frame))
     assert [word in trouble for trouble in recognizer.status()["default"]["trouble"]] == [True]
+
+
+def test_time_that_hardly_advances_piles_up_no_instances():
+    recognizer, frames = Recognizer(), ATTACK.frames()[:246]
+    for frame in [*frames, *(replace(frames[-1], t=frames[-1].t + step * 1e-7) for step in range(2000))]:
+        recognizer.update(frame)
+    assert 0 < recognizer.status()["default"]["live_instances"] < 100
 
 
 def test_a_refused_frame_changes_nothing(clean):

@@ -49,6 +49,11 @@ def test_noise_uneven_spacing_and_dropped_frames(seed):
     assert recognized(frames) == EXPECTED
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_camera_much_noisier_than_the_profile_says(seed):
+    assert recognized(ATTACK.frames(60, noise_m=0.02, seed=seed)) == EXPECTED
+
+
 def test_each_execution_begins_once_and_ends_once():
     events = run(Recognizer(), ATTACK.frames())
     assert [event.seq for event in events] == list(range(1, len(events) + 1))
