@@ -21,17 +21,12 @@ _PACKAGE = Path(__file__).parent
 
 def kernel(function: Function) -> Function:
     """Compile a function that allocates nothing, and so needs no reference counting."""
-    return _compile(function, _nrt=False)
+    return _compile(function)
 
 
 def inline_kernel(function: Function) -> Function:
     """A `kernel` that is folded into its callers."""
-    return _compile(function, _nrt=False, forceinline=True)
-
-
-def allocating_kernel(function: Function) -> Function:
-    """Compile a function that makes arrays, returns them or draws from a numpy Generator."""
-    return _compile(function, _nrt=True)
+    return _compile(function, forceinline=True)
 
 
 def bind(function: Any, *fixed: Any, like: tuple[Any, ...] = ()) -> Callable[..., Any]:
@@ -44,13 +39,13 @@ def bind(function: Any, *fixed: Any, like: tuple[Any, ...] = ()) -> Callable[...
 
 def _compile(function: Function, **options: Any) -> Function:
     # "contract" only fuses multiply and add; full fastmath would break the NaN that means "unknown".
-    options |= {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+    options |= {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True, "_nrt": False}
     compiled: Any = numba.njit(**options)(function)
     if folder := _cache_folder(function.__module__.split(".")[1]):
         # numba reads the folder once, here; other users of numba in this process keep their own.
         previous, config.CACHE_DIR = config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
         try:
-            compiled._cache = _DisposableCache(function, allocates=options["_nrt"])
+            compiled._cache = _DisposableCache(function)
         finally:
             config.CACHE_DIR = previous  # type: ignore[attr-defined]
     return compiled
@@ -59,14 +54,8 @@ def _compile(function: Function, **options: Any) -> Function:
 class _DisposableCache(FunctionCache):
     """A damaged cache or a full disk costs a compilation, and no more."""
 
-    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
-        super().__init__(function)
-        self._allocates = allocates
-
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Setting up numba's compiler takes a quarter of a second, and only its allocator is needed to run.
-        if self._allocates:
-            target_context.refresh()
+        # numba would first set up its compiler, which takes a quarter of a second and is not needed to run a kernel.
         try:
             return self._load_overload(sig, target_context)
         except (OSError, EOFError, pickle.UnpicklingError):
