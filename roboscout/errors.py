@@ -16,6 +16,13 @@ class FrameError(InputError):
         self.cause = cause
 
 
+def describe(error: InputError | OSError, place: object = None) -> str:
+    """The message for users. `place` stands in where the system names no file."""
+    if isinstance(error, OSError) and (place := error.filename or place):
+        return f"{place}: {error.strerror}"
+    return str(error)
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The likely fix for a misspelt name."""
     names = sorted(choices)

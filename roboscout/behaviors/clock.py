@@ -1,5 +1,6 @@
 """Decides which of a stream's frames are in time, from their own timestamps alone."""
 
+from roboscout.behaviors.world import ROUNDING_S
 from roboscout.frames import Frame
 
 # A frame that is further behind may be the start of a new clock, if enough others follow it.
@@ -20,7 +21,7 @@ class FrameClock:
     def admit(self, frame: Frame, gap_s: float) -> list[Frame]:
         """The frames to process now, in order."""
         step_s = gap_s if self.t is None else frame.t - self.t
-        if 0 < step_s <= gap_s + 1e-6:
+        if 0 < step_s <= gap_s + ROUNDING_S:
             if self._held:
                 self._drop_held()
             self.t, self._long_steps = frame.t, 0

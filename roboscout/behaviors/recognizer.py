@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from roboscout.behaviors.clock import FrameClock
 from roboscout.behaviors.executions import ENDED, RECOGNIZED
 from roboscout.behaviors.repertoire import Repertoire
-from roboscout.behaviors.stream import FIELD_SIZES, Signal, Stream
+from roboscout.behaviors.stream import Signal, Stream
 from roboscout.behaviors.world import NOBODY, ROUNDING_S
 from roboscout.config.recognition import RecognitionSettings
 from roboscout.errors import FrameError, InputError
@@ -203,7 +203,7 @@ def _status(watch: _Watch) -> dict[str, Any]:
         "robots": len(xs),
         "playing": stream.playing,
         "left_team": stream.roster.left_team(),
-        "field": {name: float(state[size]) for name, size in FIELD_SIZES.items()},
+        "field": stream.field(),
         "live_instances": int(stream.instances.pools["live"].sum()),
         "rejected_instances": watch.earlier_rejections + int(stream.instances.pools["rejected"].sum()),
         "trouble": trouble,

@@ -22,7 +22,7 @@ from roboscout.kernel import bind
 Signal = tuple[float, float, int, int, int, int]
 
 # A frame's names for the sizes in a profile.
-FIELD_SIZES = {"length": "field_length_m", "width": "field_width_m", "goal_width": "goal_width_m"}
+_FIELD_SIZES = {"length": "field_length_m", "width": "field_width_m", "goal_width": "goal_width_m"}
 _UNSEEN = (math.nan, math.nan)
 
 
@@ -86,7 +86,12 @@ class Stream:
             self._last_field = frame.field
             self._sizes |= msgspec.to_builtins(frame.field)
             for name, size in self._sizes.items():
-                state[FIELD_SIZES[name]] = size
+                state[_FIELD_SIZES[name]] = size
+
+    def field(self) -> dict[str, float]:
+        """The sizes in use, under a frame's names for them."""
+        state = self.world.state[0]
+        return {name: float(state[size]) for name, size in _FIELD_SIZES.items()}
 
     def context(self) -> Frame:
         """An empty frame that tells another stream what this one was told."""

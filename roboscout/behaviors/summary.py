@@ -93,8 +93,8 @@ class Summary:
         frame = next((frame for frame in reversed(self._recent[event.stream]) if robot in frame.robots), None)
         if frame is None:
             return
-        status = self._recognizer.status()[event.stream]
-        turn = 1 if status["left_team"] in (event.team, None) else -1
+        stream = self._recognizer.stream(event.stream)
+        turn = 1 if stream.roster.left_team() in (event.team, None) else -1
         x, y = (turn * frame.poses[frame.robots.index(robot), :2]).tolist()
-        distance = math.hypot(status["field"]["length"] / 2 - x, y)
+        distance = math.hypot(stream.field()["length"] / 2 - x, y)
         self.streams[event.stream].shots.append(Shot(event.execution, *robot, event.t, x, y, distance))

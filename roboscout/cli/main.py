@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from roboscout.errors import InputError
+from roboscout.errors import InputError, describe
 from roboscout.service.logs import configure_logging
 
 COMMANDS = (
@@ -40,11 +40,8 @@ def main() -> None:
         app.command(name)(getattr(import_module(f"roboscout.cli.{name}"), name))
     try:
         app(prog_name="roboscout")
-    except InputError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
-    except OSError as error:
-        print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)
+    except (InputError, OSError) as error:
+        print(describe(error), file=sys.stderr)
         sys.exit(2)
     finally:
         gc.freeze()

@@ -8,7 +8,7 @@ from roboscout.behaviors.recognizer import Recognizer
 from roboscout.behaviors.scoring import Truth, Verdict, judge
 from roboscout.behaviors.summary import StreamSummary, Summary
 from roboscout.config.recognition import RecognitionSettings
-from roboscout.errors import FrameError, InputError
+from roboscout.errors import FrameError, InputError, describe
 from roboscout.events import Event
 from roboscout.frames import Frame
 from roboscout.service.recordings import Positions, read_frames
@@ -65,10 +65,8 @@ def recognize(
             if number % _FRAMES_BETWEEN_CHECKS == 0:
                 _report_trouble(path, recognizer, reported)
         refused.finish()
-    except InputError as error:
-        outcome.error = str(error)
-    except OSError as error:
-        outcome.error = f"{error.filename or path}: {error.strerror}"
+    except (InputError, OSError) as error:
+        outcome.error = describe(error, path)
     _report_trouble(path, recognizer, reported)
     for stream, status in recognizer.status().items():
         if status["late"] or status["future"]:

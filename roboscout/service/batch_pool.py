@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from roboscout.behaviors.recognizer import Recognizer
-from roboscout.errors import InputError
+from roboscout.errors import InputError, describe
 from roboscout.service.batch import Job, Outcome
 from roboscout.service.recordings.notices import warn
 
@@ -37,10 +37,8 @@ def run_all(
 def _guarded(work: Work, path: Path, job: Job) -> Outcome:
     try:
         return work(path, job)
-    except InputError as error:
-        return Outcome(error=str(error))
-    except OSError as error:
-        return Outcome(error=f"{error.filename or path}: {error.strerror}")
+    except (InputError, OSError) as error:
+        return Outcome(error=describe(error, path))
     except Exception:
         return Outcome(error=f"{path}: this is a fault of roboscout's; please report it.\n{traceback.format_exc()}")
 

@@ -60,9 +60,14 @@ class Reel:
         return self.samples[-1]
 
     def _scene(self, stream: Stream) -> int:
-        state = stream.world.state[0]
-        field = state["field_length_m"], state["field_width_m"], state["goal_width_m"]
-        key = stream.repertoire, tuple(stream.roster.keys), field, stream.roster.left_team(), stream.playing
+        field = stream.field()
+        key = (
+            stream.repertoire,
+            tuple(stream.roster.keys),
+            tuple(field.values()),
+            stream.roster.left_team(),
+            stream.playing,
+        )
         number = self._scene_numbers.setdefault(key, len(self._scenes))
         if number == len(self._scenes):
             if stream.repertoire not in self._repertoires:
@@ -73,7 +78,7 @@ class Reel:
                 {
                     "repertoire": self._repertoires.index(stream.repertoire),
                     "robots": key[1],
-                    "field": dict(zip(("length", "width", "goal_width"), map(float, field), strict=True)),
+                    "field": field,
                     "left_team": key[3],
                     "playing": key[4],
                 }
