@@ -3,7 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from roboscout.cli.batches import make_job
 from roboscout.cli.options import Behaviors, Config, Fitted, Json, Profile
+from roboscout.cli.service_options import Positions
 
 if TYPE_CHECKING:
     from roboscout.behaviors.explanation import Explanation, Moment
@@ -26,6 +28,7 @@ def explain(
     profile: Profile = None,
     behaviors: Behaviors = None,
     fitted: Fitted = None,
+    positions: Positions = None,
     json: Json = False,
 ) -> None:
     """Say why a robot's behavior was, or was not, recognized at some time."""
@@ -33,19 +36,19 @@ def explain(
 
     from roboscout.behaviors import explanation
     from roboscout.behaviors.recognizer import Recognizer
-    from roboscout.config.settings import load_settings
     from roboscout.service.recordings import read_frames
 
-    settings = load_settings(config, profile=profile, behaviors=behaviors, fitted=fitted)
+    job = make_job(config, profile, behaviors, fitted, positions)
     chosen = [stream] if stream else []
 
     def is_chosen(name: str) -> bool:
         chosen[:] = chosen or [name]
         return name in chosen
 
-    frames = (frame for frame in read_frames(recording, profile=profile) if is_chosen(frame.stream))
+    recorded = read_frames(recording, profile=job.profile, positions=job.positions)
+    frames = (frame for frame in recorded if is_chosen(frame.stream))
     found = explanation.explain(
-        Recognizer(settings=settings), frames, (team, robot_id), behavior.lower(), at - window, at + window
+        Recognizer(settings=job.settings), frames, (team, robot_id), behavior.lower(), at - window, at + window
     )
     if json:
         for moment in found.moments:

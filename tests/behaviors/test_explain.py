@@ -45,6 +45,16 @@ def test_a_wrong_question_gets_the_cause(explain, behavior, at, robot, words):
     assert words in explain(behavior, at, robot=robot, status=2).stderr
 
 
+@pytest.mark.parametrize("positions", ["cameras", "tracker"])
+def test_it_reads_the_same_positions_as_analyze(cli, match_data, positions):
+    log = (match_data / "ssl" / "kiks_erforce", "--positions", positions)
+    events = map(json.loads, cli("analyze", *log, "--json").stdout.splitlines())
+    shot = next(event for event in events if (event["kind"], event["behavior"]) == ("recognized", "shoot"))
+    asked = cli("explain", *log, "--team", "blue", "--id", 6, "--behavior", "shoot", "--at", shot["t"], "--json")
+    moments = map(json.loads, asked.stdout.splitlines())
+    assert next(moment["t"] for moment in moments if moment["probabilities"]["at_goal"] >= 0.7) == shot["t"]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_viterbi_finds_the_best_of_all_paths(seed):
     rng = np.random.default_rng(seed)
