@@ -1,17 +1,13 @@
 """`explain` early and late in a match, beside `analyze` of all of it. Whole processes."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 
-from benchmarks.harness import Row, best_seconds
+from benchmarks.harness import Row, best_seconds, run_command
 
 
 def command(line: str, *more: str) -> Callable[[], object]:
-    return lambda: subprocess.run(
-        [sys.executable, "-m", "roboscout", *line.split(), *more], capture_output=True, check=True
-    )
+    return lambda: run_command(*line.split(), *more)
 
 
 def measure() -> Iterator[Row]:

@@ -1,13 +1,10 @@
 """`report` as a whole process, beside `analyze`, which reads and recognizes the same recording and no more."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import MATCH_DATA, Row, best_seconds
+from benchmarks.harness import MATCH_DATA, Row, best_seconds, run_command
 
 REAL_MATCHES = {
     "5 s of Small Size": "ssl/kiks_erforce",
@@ -16,22 +13,16 @@ REAL_MATCHES = {
 }
 
 
-def run(*arguments: object) -> float:
-    """Returns the process's peak memory in MB."""
-    command = [sys.executable, "-m", "roboscout", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"failed: {' '.join(command)}")
-    return usage.ru_maxrss / 1024
-
-
 def compare(name: str, match: Path, out: Path) -> Iterator[Row]:
     memory = []
     report_s, analyze_s = best_seconds(
-        lambda: memory.append(run("report", match, "--out", out)), lambda: run("analyze", match), rounds=2
+        lambda: memory.append(run_command("report", match, "--out", out)[2]),
+        lambda: run_command("analyze", match),
+        rounds=2,
     )
-    yield Row(f"report, {name}", f"{report_s:.2f} s, {report_s / analyze_s:.2f} times analyze, {min(memory):.0f} MB")
+    yield Row(
+        f"report, {name}", f"{report_s:.2f} s, {report_s / analyze_s:.2f} times analyze, at most {min(memory):.0f} MB"
+    )
     megabytes = out.stat().st_size / 1e6
     target = ("under 10 MB", megabytes < 10) if name.startswith("10 min") else ()
     yield Row(f"report's size, {name}", f"{megabytes:.2f} MB", *target)
@@ -44,5 +35,7 @@ def measure() -> Iterator[Row]:
             if (MATCH_DATA / folder).is_dir():
                 yield from compare(name, MATCH_DATA / folder, out)
         for minutes in (1, 10):
-            run("simulate", "--seconds", 60 * minutes, "--seed", 71, "--players", 11, "--out", f"{match}{minutes}")
+            run_command(
+                "simulate", "--seconds", 60 * minutes, "--seed", 71, "--players", 11, "--out", f"{match}{minutes}"
+            )
             yield from compare(f"{minutes} min of the simulator, 22 robots", Path(f"{match}{minutes}"), out)

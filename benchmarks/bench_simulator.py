@@ -14,26 +14,13 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, run_command
 from roboscout.simulator.match import Match
 from roboscout.simulator.play import NO_TRACE, kick_off, play
 from roboscout.simulator.policies import load_team
 
 STEPS = 360_000
 TIMES_VMAS = 30
-
-
-def run_command(*arguments: object, **environment: str) -> tuple[float, float, float]:
-    """A whole `roboscout` process: its seconds, the CPU seconds of it and its workers, and its peak megabytes."""
-    began = time.perf_counter()
-    command = [sys.executable, "-m", "roboscout", *map(str, arguments)]
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment
-    ) as run:
-        _, status, usage = os.wait4(run.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def _steps_per_second(players: int) -> float:

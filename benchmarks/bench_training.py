@@ -7,8 +7,7 @@ from pathlib import Path
 
 from numpy.random import default_rng
 
-from benchmarks.bench_simulator import run_command
-from benchmarks.harness import Row
+from benchmarks.harness import Row, run_command
 from roboscout.simulator.play import CHOICE
 from roboscout.simulator.policies import load_team
 from roboscout.simulator.training.drills import Drill

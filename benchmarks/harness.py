@@ -1,6 +1,8 @@
 """What every benchmark shares: the match data, fair timing and one way to report a target."""
 
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +22,22 @@ class Row(NamedTuple):
     def __str__(self) -> str:
         verdict = {None: "", True: "ok", False: "MISSED"}[self.met]
         return f"{verdict:7}{self.name}: {self.measured}" + (f" (target: {self.target})" if self.target else "")
+
+
+def run_command(*arguments: object, **environment: str) -> tuple[float, float, float]:
+    """A whole `roboscout` process: its seconds, the CPU seconds of it and its workers, and its peak megabytes.
+
+    Linux counts this process's size at the launch into that peak, so it is an upper bound.
+    """
+    began = time.perf_counter()
+    command = [sys.executable, "-m", "roboscout", *map(str, arguments)]
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment
+    ) as run:
+        _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, command)
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def best_seconds(*contenders: Callable[[], object], rounds: int = 5) -> list[float]:
