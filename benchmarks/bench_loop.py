@@ -22,9 +22,9 @@ def measure_match(name: str, frames: list[Frame]) -> Row:
     loop = recognizer.stream(frames[0].stream).rows[0].loop
     step, calls, live = loop.step, [], []
 
-    def recording_step(t: float, dt_s: float, used: int, playing: bool) -> list:
-        calls.append((loop.rows.copy(), loop.likelihood[:, :used].copy(), t, dt_s, used, playing))
-        signals = step(t, dt_s, used, playing)
+    def recording_step(t: float, dt_s: float, playing: bool) -> list:
+        calls.append((loop.rows.copy(), loop.likelihood[:, : loop.used].copy(), t, dt_s, playing))
+        signals = step(t, dt_s, playing)
         live.append(loop.pools["live"].copy())
         return signals
 
@@ -34,9 +34,9 @@ def measure_match(name: str, frames: list[Frame]) -> Row:
 
     def ours() -> float:
         """Everything that the loop does in a frame, from Python: temper, instantiate, step, signal and remove."""
-        again, seconds = Loop(loop.chains, len(loop.rows)), 0.0
+        again, seconds = Loop(loop.chains, loop.used), 0.0
         for rows, likelihood, *arguments in calls:
-            again.rows[:], again.likelihood[:, : likelihood.shape[1]] = rows, likelihood
+            again.rows[:], again.likelihood[:, : likelihood.shape[1]] = rows[: loop.used], likelihood
             began = time.perf_counter()
             again.step(*arguments)
             seconds += time.perf_counter() - began

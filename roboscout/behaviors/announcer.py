@@ -78,7 +78,7 @@ class Announcer:
             stream.behavior_set.calibrated(behavior, probability),
             self._warnings.close((behavior, row), came_true=True),
             kind="recognized",
-            **stream.target_keys(stream.choose_target(behavior, row)[0] if target == NOBODY else target),
+            **stream.target_keys(stream.choose_target(behavior, row, target)[0]),
             restart=self._tracker.restarts.taken_by(slot, self._outcomes.touch_time(slot)) if is_play else None,
         )
         if is_play:
@@ -93,7 +93,7 @@ class Announcer:
         events = [self._follow_up(earlier, self._place(earlier), kind="rejected")] if earlier else []
         if kind != RECOGNIZED or (behavior, row) in self._open:
             return events
-        target, share = stream.choose_target(warner, row) if target == NOBODY else (target, 1.0)
+        target, share = stream.choose_target(warner, row, target)
         if share < _CLEAR_TARGET:
             stream.postpone(warner, row)
         else:

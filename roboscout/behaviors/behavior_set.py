@@ -58,8 +58,6 @@ class BehaviorSet:
         self.behaviors = [found[key].with_defaults(settings) for key in keys]
         self.told_as = [self.names.index(found[key].foresees or key) for key in keys]
         self.fitted = {index: fitted[key] for index, key in enumerate(keys) if key in fitted}
-        self.aimed = {index for index, one in enumerate(self.behaviors) if one.target}
-        self.aimed |= {index for index, model in self.fitted.items() if model.target_network}
         self.chains = build_chains(self.behaviors)
         read = [(fitted[key].header if key in fitted else found[key]).features() for key in keys]
         families = [{catalog.find(text, True).feature.family for text in texts} for texts in read]

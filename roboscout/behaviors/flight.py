@@ -87,13 +87,13 @@ class Flight:
         return near or (self._is_lost and not self.crossing) or self._tracker.misfit != FITS
 
     def next_touch(self) -> Result | None:
-        slot, touched_t = self._ball["toucher"], self._ball["touched_t"]
+        slot, touched_t = self._tracker.last_touch()
         if slot == NOBODY or touched_t < self.touched_t:
             return None
         toucher = self._tracker.roster.keys[slot]
         winding_up = not self._has_left and touched_t - self.began_t < _WIND_UP_S
         if toucher == self.robot and (touched_t == self.touched_t or winding_up):
-            self.touched_t = float(touched_t)
+            self.touched_t = touched_t
             return None
         return self.touch_by(toucher)
 
@@ -134,12 +134,12 @@ class Flight:
         return max(abs(x) - self._half_length, abs(y) - self._half_width)
 
     def _watch_lines(self) -> None:
-        tracker, ball = self._tracker, self._ball
-        self._is_lost = not ball["present"]
+        tracker = self._tracker
+        x, y, holder, seen, present = tracker.ball_now()
+        self._is_lost = not present
         if self._is_lost:
             return
-        x, y, seen = float(ball["x"]), float(ball["y"]), bool(ball["seen"])
-        self._has_left = self._has_left or ball["holder"] == NOBODY
+        self._has_left = self._has_left or holder == NOBODY
         beyond_m = self._beyond_m(x, y)
         if beyond_m <= 0 or beyond_m <= 4.0 * self._state["noise_m"] or tracker.misfit != FITS:
             if tracker.playing and (seen or not self.crossing):
@@ -148,7 +148,7 @@ class Flight:
         elif self.crossing or beyond_m > self._beyond_m(self._x, self._y):
             if not self.crossing:
                 self.crossing, self.crossed_t = self._cross(x, y), tracker.t
-            self.seen_beyond = seen
+            self.seen_beyond = bool(seen)
 
     def _cross(self, x: float, y: float) -> Result:
         if abs(x) <= max(self._half_length, abs(self._x)):

@@ -105,8 +105,8 @@ class Recognizer:
             watch = self._new_watch("", name)
             for _ in watch.tracker.follow(Frame(0.0, (("team", 0),), np.zeros((1, 3)), profile=name)):
                 watch.stream.step()
-            for behavior in watch.stream.behavior_set.fitted:
-                watch.stream.choose_target(behavior, 0)
+            for aim in watch.stream.aims.values():
+                aim(0)
             watch.stream.beliefs()
             _status(watch)
 

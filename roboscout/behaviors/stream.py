@@ -23,7 +23,7 @@ class Rows:
     """A group of behaviors on its rows."""
 
     def __init__(self, group: Group, world: World, table: FeatureTable, links: Records) -> None:
-        self.group, self.loop, self.used = group, Loop(group.chains, len(links), links), 0
+        self.group, self.loop = group, Loop(group.chains, len(links), links)
         self.observers = [model.observer(world, table, self.loop.likelihood) for model in group.models]
 
 
@@ -38,27 +38,30 @@ class Stream:
         self.table = table = FeatureTable(behavior_set.plan, self.world)
         self.rows = [Rows(group, self.world, table, table.links[n]) for n, group in enumerate(behavior_set.groups)]
         self._homes = {index: (rows, own) for rows in self.rows for own, index in enumerate(rows.group.indices)}
+        self.aims = {
+            behavior_set.groups[0].indices[own]: aim
+            for model in behavior_set.groups[0].models
+            for own, aim in model.aims(self.world, table).items()
+        }
 
     def step(self) -> list[Signal]:
-        """Each signal names its behavior by its index in the set."""
-        tracker, signals = self.tracker, []
         self.table.measure_robots()
-        for rows in self.rows:
-            dt_s = tracker.dt_s
-            if rows is not self.rows[0]:
-                # Pairs are many, so they are judged only in samples.
-                if not self._sampling[0]:
-                    break
-                dt_s = float(self._since_sample_s[0])
-            rows.used = used = len(self.roster.keys) if rows is self.rows[0] else self.table.measure_pairs()
-            for observe in rows.observers:
-                observe(used)
-            if tracker.misfit != FITS:
-                withheld = self.withheld()[rows.group.indices, None] & (rows.group.chains["kind"] != REJECT)
-                rows.loop.likelihood[:, :used] *= ~withheld[:, None]
-            for signal in rows.loop.step(tracker.t, dt_s, used, tracker.playing):
-                signals.append((*signal[:3], rows.group.indices[signal[3]], *signal[4:]))
+        signals = self._run(self.rows[0], len(self.roster.keys), self.tracker.dt_s)
+        # Pairs are many, so they are judged only in samples.
+        if len(self.rows) > 1 and self._sampling[0]:
+            signals += self._run(self.rows[1], self.table.measure_pairs(), float(self._since_sample_s[0]))
         return signals
+
+    def _run(self, rows: Rows, used: int, dt_s: float) -> list[Signal]:
+        tracker, loop = self.tracker, rows.loop
+        if used > loop.used:
+            loop.use(used)
+        for observe in rows.observers:
+            observe(used)
+        if tracker.misfit != FITS:
+            withheld = self.withheld()[rows.group.indices, None] & (rows.group.chains["kind"] != REJECT)
+            loop.likelihood[:, :used] *= ~withheld[:, None]
+        return loop.step(tracker.t, dt_s, tracker.playing)
 
     def forget(self) -> None:
         """Drop all instances and executions, without a signal."""
@@ -76,12 +79,9 @@ class Stream:
         for name in tracker.signals.keys() - tracker.signals_seen if self.world.state["watched_s"][0] > 2 else ():
             yield f'no robot has sent the signal "{name}", which is needed. {suggest(name, tracker.signals_seen)}'
 
-    def choose_target(self, behavior: int, row: int) -> tuple[int, float]:
-        """For a row that has no target of its own: the models' choice, and how likely that is."""
-        if behavior not in self.behavior_set.aimed:
-            return NOBODY, 1.0
-        rows, own = self.rows_of(behavior)
-        return min(model.target(own, self.world, self.table, row) for model in rows.group.models)
+    def choose_target(self, behavior: int, row: int, target: int) -> tuple[int, float]:
+        """The row's own `target`, or else the model's choice; and how likely that is."""
+        return self.aims[behavior](row) if behavior in self.aims else (target, 1.0)
 
     def postpone(self, behavior: int, row: int) -> None:
         """The warning that was just signalled is signalled again in the next frame in which it holds."""

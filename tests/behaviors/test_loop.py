@@ -39,6 +39,7 @@ def random_chain(rng, states, **settings):
 
 def new_loop(chains, rows):
     loop = Loop(np.array(chains, CHAIN), len(rows))
+    loop.chains["index"] = range(len(chains))
     loop.rows[["actor", "target"]], loop.rows["watched"] = rows, True
     return loop
 
@@ -65,7 +66,7 @@ def test_the_compiled_loop_signals_exactly_as_the_slide(seed):
         loop.likelihood[:] = likelihood
         signals = {
             (b, row): ("recognized", start, pytest.approx(probability)) if kind == RECOGNIZED else ("ended",)
-            for start, probability, kind, b, row, _, _ in loop.step(now, dt, len(rows))
+            for start, probability, kind, b, row, _, _ in loop.step(now, dt)
             if kind != GAVE_UP
         }
         for (b, row), expected in plain.items():
@@ -93,7 +94,7 @@ def play(loop, *scripts):
     for frame, letters in enumerate(zip(*scripts, strict=True)):
         loop.rows["watched"] = [letter != "-" for letter in letters]
         loop.likelihood[0, :, :4] = [[*(2.0 * (letter == state) for state in "abc"), 0.01] for letter in letters]
-        step = loop.step(frame / 10, 0.1 * (frame > 0), len(scripts))
+        step = loop.step(frame / 10, 0.1 * (frame > 0))
         signals += [(frame, kind, actor, target, round(10 * start)) for start, _, kind, _, _, actor, target in step]
     return signals
 
@@ -127,7 +128,7 @@ def test_the_leader_is_the_instance_that_has_come_furthest():
     loop = new_loop(build_chains([THREE_STEPS]), [(7, 1), (7, 2)])
     play(loop, "..a", "...")
     loop.likelihood[0, 0, :4] = 1, 2, 0, 0.01
-    loop.step(0.3, 0.1, 2)
+    loop.step(0.3, 0.1)
     leader, idle = loop.leaders(2)[:, 0]
     assert sorted(live(loop, 0, 0)) == [0.2, 0.3]
     assert leader["born_t"] == 0.2 and leader["belief"][1] > 0.5
@@ -140,7 +141,7 @@ def one_instance_beliefs(rng, states, frames):
     likelihoods, loop, beliefs = rng.lognormal(0, 1, (frames, states)), new_loop([chain], [(0, 0)]), []
     for frame, likelihood in enumerate(likelihoods):
         loop.likelihood[0, 0, :states] = likelihood
-        loop.step(frame * 0.125, 0.125 * (frame > 0), 1)
+        loop.step(frame * 0.125, 0.125 * (frame > 0))
         beliefs.append(live(loop, 0, 0)[0.0])
     return np.array(beliefs), chain["start"][:states].copy(), slide.transition(chain, 0.125), likelihoods
 

@@ -22,7 +22,7 @@ from roboscout.behaviors.fitting.inputs import offered, with_history
 from roboscout.behaviors.fitting.replay import Augmentation, replay, replay_whole
 from roboscout.behaviors.fitting.tracked_matches import Match, track_matches
 from roboscout.behaviors.models.model_file import load_model
-from roboscout.behaviors.models.network import MAX_WIDTH, Input, Network, forward, pack, run_network
+from roboscout.behaviors.models.network import SCRATCH, Input, Network, forward, pack, run_network
 from roboscout.config.profile import Profile
 from roboscout.config.recognition import RecognitionSettings
 from roboscout.errors import InputError
@@ -103,13 +103,15 @@ def test_both_forward_passes_are_a_dense_network(widths, seed):
     rng = np.random.default_rng(seed)
     layers = [rng.normal(0, 0.3, (fed + 1, outputs)).astype(np.float32) for fed, outputs in pairwise(widths)]
     network, values = Network([Input("speed")] * widths[0], layers), rng.normal(size=widths[0]).astype(np.float32)
+    values *= rng.random(widths[0]) > 0.3
     packed, _, weights = pack([(network, "sample")] * 2, Plan(Catalog()), paired=False)
-    scratch = np.zeros((2, MAX_WIDTH), np.float32)
-    scratch[0, : widths[0]] = expected = values
+    scratch = np.zeros(1, SCRATCH)[0]
+    scratch["values"][: widths[0]] = expected = values
     for layer in layers:
         logits = np.append(expected, 1) @ layer
         expected = np.maximum(logits, 0)
-    assert run_network(packed[1], weights, scratch) == pytest.approx(logits, abs=1e-4)
+    run_network(packed[1], weights, scratch)
+    assert scratch["values"][: widths[-1]] == pytest.approx(logits, abs=1e-4)
     assert forward(layers, values[None])[-1][0] == pytest.approx(logits, abs=1e-4)
 
 

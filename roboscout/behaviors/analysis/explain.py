@@ -117,7 +117,7 @@ def _look(stream: Stream, index: int, slot: int, target: str | None) -> tuple[Mo
     behavior, chain = stream.behavior_set.behaviors[index], stream.behavior_set.chains[index]
     states = list(behavior.all_states())
     rows, own = stream.rows_of(index)
-    links, leaders = rows.loop.rows[: rows.used], rows.loop.leaders(rows.used)[:, own]
+    links, leaders = rows.loop.rows[: rows.loop.used], rows.loop.leaders(rows.loop.used)[:, own]
     mine, names, apart = np.flatnonzero(links["watched"] & (links["actor"] == slot)).tolist(), {}, {}
     if behavior.paired:
         features = stream.behavior_set.plan.catalog.features

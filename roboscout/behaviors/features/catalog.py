@@ -11,7 +11,7 @@ from roboscout.behaviors.features.encounters import ENCOUNTER
 from roboscout.behaviors.features.family import Family, read_table
 from roboscout.behaviors.features.groups import GROUP
 from roboscout.behaviors.features.motion import GAIT, MOTION, measure_gait, measure_motion
-from roboscout.behaviors.features.pairs import PAIR
+from roboscout.behaviors.features.pairs import BEARING, PAIR
 from roboscout.behaviors.features.paths import PATH, measure_path
 from roboscout.behaviors.features.relative import NEIGHBOURS, measure_neighbours
 from roboscout.behaviors.features.signals import PREFIX, SIGNALS, measure_signals
@@ -33,14 +33,13 @@ MAX_LAG_S = 10.0
 
 _SOCCER = (FIELD, FORMATION, BALL, GOALS, PLAY, AIM, RACE, CUT, CONTROL, CONTEXT)
 _OF_ROBOTS = (MOTION, GAIT, NEIGHBOURS, *_SOCCER, PLACES, ZONES, SIGNALS, PATH)
-_OF_PAIRS = (PAIR, ENCOUNTER, TRAIL, GROUP)
+_OF_PAIRS = (PAIR, BEARING, ENCOUNTER, TRAIL, GROUP)
 FAMILIES = (*_OF_ROBOTS, *_OF_PAIRS)
 _Bits: Any = namedtuple("_Bits", [family.name for family in FAMILIES])  # type: ignore[misc]
 BIT: Any = _Bits._make(1 << index for index in range(len(FAMILIES)))
 
-# `age` counts a row's samples since it appeared, and `run` those since then or since the robots were put back.
-# It is -1 while the row is not in use.
-_COUNTS = [("age", "f8"), ("run", "f8")]
+# `age` counts a row's samples since it came into use, and `run` those since then or since the robots were put back.
+_COUNTS = [("age", "f8"), ("run", "f8"), ("in_use", "f8")]
 RUN = 1
 ROBOT_ROW = np.dtype(_COUNTS + [field for family in _OF_ROBOTS for field in family.fields()])
 PAIR_ROW = np.dtype(_COUNTS + [field for family in _OF_PAIRS for field in family.fields()])

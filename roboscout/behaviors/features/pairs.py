@@ -27,7 +27,6 @@ PAIR = Family(
     """
     target_kind            count   0 for a robot, 1 for an object and 2 for a zone
     in_target              flag    it is in the zone that is the target
-    target_bearing         rad     the angle from its front to the target; positive to the left
     target_relative_speed  m/s     the target's speed as seen from the robot
     target_alignment       cosine  whether both move the same way
     pair_closing           m/s     how fast the distance between them shrinks
@@ -56,7 +55,7 @@ def measure_pair(world: Record, robots: Records, robot_rows: Records, link: Reco
             x, y = robot.x, robot.y
     dx, dy, vx, vy = x - robot.x, y - robot.y, its_vx - robot.vx, its_vy - robot.vy
     towards(robot, robot_rows[link.actor].speed, x, y, row.target)
-    row.target_bearing, row.pair_time = math.atan2(row.target.left, row.target.ahead), world.t - row.paired_t
+    row.pair_time = world.t - row.paired_t
     row.target_relative_speed, row.target_alignment = norm(vx, vy), cosine(robot.vx, robot.vy, its_vx, its_vy)
     row.pair_closing = -(dx * vx + dy * vy) / (row.target.distance + 1e-9)
     per_speed = 1.0 / (row.target_relative_speed + 1e-9)
@@ -65,6 +64,21 @@ def measure_pair(world: Record, robots: Records, robot_rows: Records, link: Reco
     if row.miss_distance < world.reach_m:
         early_s = math.sqrt(world.reach_m**2 - row.miss_distance**2) * per_speed
         row.collision_time = min(max(nearest_s - early_s, 0.0), LONG_AGO_S)
+
+
+BEARING = Family(
+    "bearing",
+    "relative",
+    "frame",
+    "target_bearing  rad  the angle from its front to the target; positive to the left",
+    needs=(PAIR,),
+    of_pairs=True,
+)
+
+
+@inline_kernel
+def measure_bearing(row: Record) -> None:
+    row.target_bearing = math.atan2(row.target.left, row.target.ahead)
 
 
 # `share` of the range for each kind of target is served: less than 1 while there are more pairs than rows.
@@ -104,28 +118,31 @@ def update_pairs(
 ) -> None:
     """`links[row_of[actor, target]]` is that pair. Rows open before others close, so none changes hands at once."""
     free = watched = 0
-    for actor in range(world.slots if world.sampling else 0):
-        robot, own_pace = robots[actor], pace(world, robot_rows[actor])
+    furthest_m = 0.0
+    for slot in range(world.slots):
+        for kind in (_ROBOT, _OBJECT):
+            furthest_m = max(furthest_m, pairing.range_m[kind], pairing.range_s[kind] * pace(world, robot_rows[slot]))
+    for actor in range(world.slots):
+        robot = robots[actor]
         for index in range(world.slots + world.zones if robot.present else 0):
             target = index if index < world.slots else index - world.slots + FIRST_ZONE
-            speed = max(own_pace, pace(world, robot_rows[min(target, NOBODY)]))
-            near = _in_range(world, pairing, pairing.share, speed, robot, robots[min(target, NOBODY)], target)
-            if near and row_of[actor, target] == NO_ROW and target != actor:
+            other = robots[min(target, NOBODY)]
+            if (other.x - robot.x) ** 2 + (other.y - robot.y) ** 2 > furthest_m**2 or row_of[actor, target] != NO_ROW:
+                continue
+            speed = max(pace(world, robot_rows[actor]), pace(world, robot_rows[min(target, NOBODY)]))
+            if target != actor and _in_range(world, pairing, pairing.share, speed, robot, other, target):
                 while free < MAX_PAIRS and links[free].watched:
                     free += 1
                 if free < MAX_PAIRS:
                     links[free].actor, links[free].target, links[free].watched = actor, target, True
                     row_of[actor, target], pairing.used = free, max(pairing.used, free + 1)
-                    rows[free].paired_t, rows[free].age, rows[free].run = world.t, 0.0, 0.0
+                    rows[free].paired_t, rows[free].age, rows[free].run, rows[free].in_use = world.t, 0.0, 0.0, True
     for row in range(pairing.used):
         link = links[row]
         robot, other = robots[link.actor], robots[min(link.target, NOBODY)]
         speed = max(pace(world, robot_rows[link.actor]), pace(world, robot_rows[min(link.target, NOBODY)]))
         stays = robot.present and _in_range(world, pairing, _SLACK * pairing.share, speed, robot, other, link.target)
         if link.watched and not stays:
-            link.watched, row_of[link.actor, link.target], rows[row].run = False, NO_ROW, -1.0
+            link.watched, row_of[link.actor, link.target], rows[row].in_use = False, NO_ROW, False
         watched += link.watched
-    if world.sampling:
-        pairing.share = min(
-            pairing.share * (0.8 if free == MAX_PAIRS else 1.02 if watched < MAX_PAIRS // 2 else 1.0), 1.0
-        )
+    pairing.share = min(pairing.share * (0.8 if free == MAX_PAIRS else 1.02 if watched < MAX_PAIRS // 2 else 1.0), 1.0)

@@ -23,16 +23,35 @@ from roboscout.behaviors.features.catalog import (
 from roboscout.behaviors.features.encounters import measure_encounter
 from roboscout.behaviors.features.family import Family, Pace
 from roboscout.behaviors.features.groups import measure_groups
-from roboscout.behaviors.features.pairs import ALL_TARGETS, MAX_PAIRS, NO_ROW, PAIRING, measure_pair, update_pairs
+from roboscout.behaviors.features.pairs import (
+    ALL_TARGETS,
+    MAX_PAIRS,
+    NO_ROW,
+    PAIRING,
+    measure_bearing,
+    measure_pair,
+    update_pairs,
+)
 from roboscout.behaviors.features.relative import named
 from roboscout.behaviors.features.trails import measure_trails
 from roboscout.behaviors.hmm.loop import ROW
-from roboscout.behaviors.tracking.world import MAX_SLOTS, NOBODY, SAMPLE_S, Floats, Ints, Record, Records, World, record
+from roboscout.behaviors.tracking.world import (
+    MAX_SLOTS,
+    NOBODY,
+    SAMPLE_S,
+    Floats,
+    Ints,
+    Record,
+    Records,
+    World,
+    paged_zeros,
+    record,
+)
 from roboscout.config.behavior import PAIR_TARGETS
 from roboscout.kernel import bind, inline_kernel, kernel
 
 # Where a feature is read. `role` is the column that names another robot to ask, and `kept` is its place in a sample.
-READING = "whose role column lag kept"
+READING = np.dtype([(name, "u2") for name in ("whose", "role", "column", "lag", "kept")])
 _OF_ACTOR, _OF_TARGET, _OF_PAIR = range(3)
 
 _DEEPEST = 1 << round(MAX_LAG_S / SAMPLE_S).bit_length()
@@ -98,13 +117,13 @@ class FeatureTable:
         # With a number to spare and at least two rows, numba sees the same types of array under every plan.
         layout["width"], counts = layout["ring"] + depth * layout["kept"] + 1, (MAX_SLOTS + 1, pairs + 2)
         layout["start"][1] = counts[0] * layout["width"][0]
-        self.values = np.zeros(layout["width"] @ counts)
+        self.values = paged_zeros((layout["width"] @ counts,))
         self.values[NOBODY * layout["width"][0] : layout["start"][1]] = np.nan
         self.rows, pair_rows = (
             np.ndarray(counts[kind], row, self.values, 8 * layout["start"][kind], (8 * layout["width"][kind],))
             for kind, row in enumerate((ROBOT_ROW, PAIR_ROW))
         )
-        self.rows["run"], self._starts, self._widths = -1, layout["start"].tolist(), layout["width"].tolist()
+        self._starts, self._widths = layout["start"].tolist(), layout["width"].tolist()
         self.links = np.zeros(MAX_SLOTS, ROW), np.zeros(pairs, ROW)
         self.watched = self.links[0]["watched"]
         self.links[0]["actor"], self.links[0]["target"] = np.arange(MAX_SLOTS), NOBODY
@@ -135,13 +154,13 @@ def update_robots(
 ) -> None:
     world, layout = state[0], layouts[0]
     for slot in range(world.slots):
-        if robots[slot].tracked and (world.fresh or rows[slot].run < 0):
+        if robots[slot].tracked and (world.fresh or not rows[slot].in_use):
             for column in range(layout.ring[0]):
                 values[slot * layout.width[0] + column] = math.nan
             rows[slot].age = rows[slot].run = 0.0
         if world.anew or not robots[slot].tracked:
-            rows[slot].run = 0.0 if robots[slot].tracked else -1.0
-        links[slot].watched = robots[slot].present
+            rows[slot].run = 0.0
+        rows[slot].in_use, links[slot].watched = robots[slot].tracked, robots[slot].present
     measure_robots(each_sample if world.sampling else each_frame, world, balls[0], robots, rows)
     if world.sampling:
         layout.head += 1
@@ -168,7 +187,7 @@ def update_pair_rows(
     pairings: Records,
     row_of: np.ndarray,
 ) -> int:
-    """After `update_robots`. Returns how many rows have been used."""
+    """In a sample, after `update_robots`. Returns how many rows have been used."""
     world, pairing = state[0], pairings[0]
     update_pairs(world, robots, robot_rows, pairing, row_of, links, rows)
     for row in range(pairing.used):
@@ -177,14 +196,15 @@ def update_pair_rows(
             if world.anew:
                 rows[row].run, rows[row].paired_t = 0.0, world.t
             measure_pair(world, robots, robot_rows, link, rows[row])
-            if world.sampling and pairing.wanted & BIT.encounter:
+            if pairing.wanted & BIT.bearing:
+                measure_bearing(rows[row])
+            if pairing.wanted & BIT.encounter:
                 measure_encounter(world, robots, robot_rows, link, rows[row])
-    if world.sampling:
-        if pairing.wanted & BIT.trail:
-            measure_trails(world, robots, robot_rows, links[: pairing.used], rows)
-        if pairing.wanted & BIT.group:
-            measure_groups(world, robots, row_of, links[: pairing.used], rows)
-        _keep_sample(layouts[0], 1, kept, values, rows[: pairing.used])
+    if pairing.wanted & BIT.trail:
+        measure_trails(world, robots, robot_rows, links[: pairing.used], rows)
+    if pairing.wanted & BIT.group:
+        measure_groups(world, robots, row_of, links[: pairing.used], rows)
+    _keep_sample(layouts[0], 1, kept, values, rows[: pairing.used])
     return pairing.used
 
 
@@ -197,7 +217,7 @@ def _time(layout: Record, back: int) -> float:
 def _keep_sample(layout: Record, kind: int, kept: Ints, values: Floats, rows: Records) -> None:
     sample = layout.ring[kind] + (layout.head & layout.mask) * len(kept)
     for row in range(len(rows)):
-        if rows[row].run >= 0:
+        if rows[row].in_use:
             rows[row].age, rows[row].run = rows[row].age + 1, rows[row].run + 1
             first = layout.start[kind] + row * layout.width[kind]
             for index in range(len(kept)):
@@ -207,12 +227,17 @@ def _keep_sample(layout: Record, kind: int, kept: Ints, values: Floats, rows: Re
 @inline_kernel
 def read(reading: Record, values: Floats, layout: Record, link: Record, row: int) -> float:
     """One feature of the row with this link. A history that is too short gives its first sample."""
-    kind = int(reading.whose == _OF_PAIR)
-    row = row if kind else min(link.target, NOBODY) if reading.whose == _OF_TARGET else link.actor
+    if reading.whose == _OF_PAIR:
+        return _recall(reading, values, layout, 1, layout.start[1] + row * layout.width[1])
+    first = (min(link.target, NOBODY) if reading.whose == _OF_TARGET else link.actor) * layout.width[0]
     if reading.role:
-        row = named(values[np.uint64(row * layout.width[0] + reading.role)])
-    first, column = layout.start[kind] + row * layout.width[kind], reading.column
+        first = named(values[np.uint64(first + reading.role)]) * layout.width[0]
+    return _recall(reading, values, layout, 0, first)
+
+
+@inline_kernel
+def _recall(reading: Record, values: Floats, layout: Record, kind: int, first: int) -> float:
     if reading.lag and values[np.uint64(first + RUN)] >= 1:
         sample = layout.head - min(layout.back[reading.lag], int(values[np.uint64(first + RUN)]) - 1)
-        column = layout.ring[kind] + (sample & layout.mask) * layout.kept[kind] + reading.kept
-    return values[np.uint64(first + column)]
+        return values[np.uint64(first + layout.ring[kind] + (sample & layout.mask) * layout.kept[kind] + reading.kept)]
+    return values[np.uint64(first + reading.column)]

@@ -12,7 +12,7 @@ from roboscout.behaviors.features.table import FeatureTable, Plan, update_pair_r
 from roboscout.behaviors.fitting.steps import copy_step
 from roboscout.behaviors.fitting.tracked_matches import Pairs, TrackedMatches
 from roboscout.behaviors.models.conditions import Conditions, degree
-from roboscout.behaviors.models.network import Input, Numbers, gather, locate_inputs
+from roboscout.behaviors.models.network import Input, Located, Numbers, gather, locate_inputs
 from roboscout.behaviors.tracking.steps import follow_sightings
 from roboscout.behaviors.tracking.world import NOBODY, Floats, Ints, Record, Records, World
 from roboscout.config.behavior import PAIR_TARGETS, Condition
@@ -133,7 +133,7 @@ def _replay(
     for_robots: tuple[Any, ...],
     for_pairs: tuple[Any, ...],
     gate: Records,
-    inputs: Records,
+    inputs: Located,
     on_demand: int,
     done: Ints,
     places: Ints,

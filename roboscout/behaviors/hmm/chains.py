@@ -12,9 +12,10 @@ from roboscout.kernel import inline_kernel
 
 INITIAL, INTERMEDIATE, ACCEPT, REJECT = range(4)
 
+# `index` names the behavior in signals.
 CHAIN = record(
     floats=" ".join(LoopSettings.model_fields),
-    ints="states",
+    ints="index states",
     flags="in_stoppages warns",
     kind=("i8", (MAX_STATES,)),
     start=("f8", (MAX_STATES,)),
@@ -50,6 +51,7 @@ def _start_weights(states: dict[str, State]) -> list[float]:
 
 def build_chains(behaviors: Sequence[Behavior]) -> Records:
     chains = np.zeros(len(behaviors), CHAIN)
+    chains["index"] = range(len(behaviors))
     for chain, behavior in zip(chains, behaviors, strict=True):
         for setting in (*LoopSettings.model_fields, "in_stoppages"):
             chain[setting] = getattr(behavior, setting)
@@ -85,14 +87,10 @@ def fill_transition(chain: Record, dt_s: float, transition: Floats) -> None:
 def temper(chain: Record, dt_s: float, rows: Records, likelihood: Floats) -> None:
     """Evidence counts by the time that it covers, so a faster camera is no more convincing."""
     power = dt_s / chain.evidence_s
-    if dt_s == 0.0 or abs(power - 1.0) < 1e-3:
-        return
-    for state in range(chain.states):
-        # Most rows have the same value as the last, and a power is slow.
-        plain = tempered = 1.0
-        for row in range(len(rows)):
+    # A whole power is many times faster than any other, and it is the usual one at ten samples a second.
+    whole = round(power) if abs(power - round(power)) < 1e-3 else 0
+    for row in range(len(rows) if dt_s > 0.0 and whole != 1 else 0):
+        for state in range(chain.states):
             value = likelihood[row, state]
-            if value > 0.0 and rows[row].watched:
-                if value != plain:
-                    plain, tempered = value, value**power
-                likelihood[row, state] = tempered
+            if (value > 0.0) & (value != 1.0) and rows[row].watched:
+                likelihood[row, state] = value**whole if whole else value**power

@@ -6,7 +6,7 @@ from roboscout.behaviors.hmm.bhmm import step_instances
 from roboscout.behaviors.hmm.chains import temper
 from roboscout.behaviors.hmm.executions import IDLE, NO_SIGNAL, collect, conclude
 from roboscout.behaviors.hmm.instances import INSTANCE, LEADER, POOL, find_leaders, remove_inactive
-from roboscout.behaviors.tracking.world import NEVER, Floats, Records, record
+from roboscout.behaviors.tracking.world import NEVER, Floats, Records, paged_zeros, record
 from roboscout.config.behavior import MAX_STATES
 from roboscout.kernel import bind, kernel
 
@@ -19,40 +19,43 @@ Signal = tuple[float, float, int, int, int, int, int]
 
 
 class Loop:
-    """Before each `step`, the caller fills in `rows` and `likelihood[behavior, row, state]`."""
+    """Before each `step`, the caller fills in the `used` rows and their `likelihood[behavior, row, state]`."""
 
     def __init__(self, chains: Records, rows: int, links: Records | None = None) -> None:
-        self.chains = chains
+        self.chains, self.used = chains, 0
         self.rows = np.zeros(rows, ROW) if links is None else links
-        self.likelihood = np.ones((len(chains), rows, MAX_STATES))
+        self.likelihood = paged_zeros((len(chains), rows, MAX_STATES))
         self.pools = np.zeros(len(chains), POOL)
         self.pools["instantiated_t"] = NEVER
         self.instances = np.zeros((len(chains), 0), INSTANCE)
-        self.progress = np.full((len(chains), rows), IDLE)
-        self.signals = np.empty(len(chains) * rows, _SIGNAL)
+        self.progress = paged_zeros((len(chains), rows), IDLE.dtype)
+        self.signals = paged_zeros((len(chains) * rows,), _SIGNAL)
         self.make_room(0)
+        self.use(rows if links is None else 0)
 
-    def step(self, t: float, dt_s: float, used: int, playing: bool = True) -> list[Signal]:
-        """One frame of the first `used` rows; that number must not fall. `dt_s` is 0 if no frame came before.
+    def use(self, used: int) -> None:
+        """Take more rows into use."""
+        self.likelihood[:, self.used : used], self.progress[:, self.used : used], self.used = 1.0, IDLE, used
 
-        Every likelihood but 0 and 1 is changed in place.
-        """
-        count, most_live = self._run(t, dt_s, used, playing)
+    def step(self, t: float, dt_s: float, playing: bool = True) -> list[Signal]:
+        """One frame. `dt_s` is 0 if no frame came before. Every likelihood but 0 and 1 is changed in place."""
+        count, most_live = self._run(t, dt_s, self.used, playing)
         if most_live > self._most_live:
             self.make_room(2 * most_live)
         return self.signals[:count].tolist() if count else []
 
     def make_room(self, live: int) -> None:
         """For `live` instances of each behavior, and a new one in each row."""
-        more = np.zeros((len(self.chains), live + len(self.rows) - self.instances.shape[1]), INSTANCE)
-        self.instances = np.concatenate([self.instances, more], axis=1, dtype=INSTANCE)
+        kept = self.instances[:, : self.pools["live"].max(initial=0)]
+        self.instances = paged_zeros((len(self.chains), live + len(self.rows)), INSTANCE)
+        self.instances[:, : kept.shape[1]] = kept
         arrays = self.chains, self.rows, self.likelihood, self.pools, self.instances, self.progress, self.signals
         self._run, self._most_live = bind(run_behaviors, *arrays), live
 
     def forget(self) -> None:
         """Drop all instances and executions, without a signal."""
         self.pools["live"], self.pools["instantiated_t"] = 0, NEVER
-        self.progress[:] = IDLE
+        self.progress[:, : self.used] = IDLE
 
     def leaders(self, used: int, by_actor: bool = False) -> Records:
         """The leading instance of each row, or each actor, and behavior: (used, behaviors)."""
@@ -98,7 +101,7 @@ def run_behaviors(
             if kind != NO_SIGNAL:
                 signal = signals[count]
                 signal.start, signal.probability, signal.kind = one.start, one.probability, kind
-                signal.behavior, signal.row = behavior, row
+                signal.behavior, signal.row = chain.index, row
                 signal.actor, signal.target = rows[row].actor, rows[row].target
                 count += 1
     return count, most_live

@@ -31,7 +31,7 @@ def weigh_inputs(model: FittedBehavior, state: int, plan: Plan, table: FeatureTa
     reasons = []
     for name, cost in costs.most_common(_MOST_REASONS):
         index = [one.feature for one in inputs].index(name)
-        value = read(located[index], *source)
+        value = read(located[0][index], *source)
         wanted = with_unit(
             f"nearer {inputs[index].value_at(usual[index]):.2g}", plan.catalog.find(name, paired).feature.unit
         )

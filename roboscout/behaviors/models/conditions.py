@@ -1,7 +1,7 @@
 """Soft conditions on features: a written behavior's states, and a fitted one's gate."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,10 @@ from roboscout.config.profile import Profile
 from roboscout.kernel import inline_kernel
 
 # A condition holds to the degree (value - low) * low_slope, or (high - value) * high_slope, clipped to [0, 1].
-_CONDITION = record(floats="low low_slope high high_slope if_unknown", ints=READING)
+_CONDITION = record(floats="low low_slope high high_slope if_unknown", reading=READING)
+
+# For a row that has no target of its own: the slot that a behavior is aimed at now, and how surely.
+Aim = Callable[[int], tuple[int, float]]
 
 
 class Reason(NamedTuple):
@@ -37,7 +40,7 @@ class Conditions:
         self._plan, self._pace, self._paired = plan, pace, paired
         length, speed = (profile.length_scale, profile.speed_scale) if profile else (1.0, 1.0)
         self._scales = {"m": length, "m/s": speed, "m/s²": speed * speed / length}
-        self._rows: list[tuple[float, ...]] = []
+        self._rows: list[tuple[object, ...]] = []
         self._described: list[tuple[str, str]] = []
 
     def add(self, conditions: Iterable[tuple[str, Condition]]) -> tuple[int, int]:
@@ -52,7 +55,7 @@ class Conditions:
                 soft = (condition.soft or usual) * factor
                 ramps += [outward * math.inf if bound is None else bound * factor + outward * soft, 0.5 / soft]
                 words += [] if bound is None else [f"{word} {bound * factor:.3g}"]
-            self._rows.append((*ramps, condition.or_unknown, *reading))
+            self._rows.append((*ramps, condition.or_unknown, reading))
             wanted = str(int(condition.above is not None)) if unit == "flag" else with_unit(" and ".join(words), unit)
             self._described.append((name, wanted))
         return first, len(self._rows)
@@ -65,7 +68,7 @@ class Conditions:
         link, conditions = table.links[self._paired][row], np.array(self._rows[first:last], _CONDITION)
         for index, (name, wanted) in enumerate(self._described[first:last]):
             if (holds := degree(conditions, index, index + 1, values, layout, link, row)) < 1:
-                value = read(conditions[index], values, layout, link, row)
+                value = read(conditions[index]["reading"], values, layout, link, row)
                 yield Reason(name, value, wanted, -math.log(holds) if holds else math.inf)
 
 
@@ -75,7 +78,7 @@ def degree(conditions: Records, first: int, last: int, values: Floats, layout: R
     product = 1.0
     for index in range(first, last):
         one = conditions[index]
-        value = read(one, values, layout, link, row)
+        value = read(one.reading, values, layout, link, row)
         if math.isnan(value):
             product *= one.if_unknown
         else:

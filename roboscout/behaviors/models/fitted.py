@@ -10,10 +10,10 @@ from roboscout.behaviors.features.catalog import measure_on_demand
 from roboscout.behaviors.features.family import Pace
 from roboscout.behaviors.features.table import FeatureTable, Plan
 from roboscout.behaviors.models.attribution import weigh_inputs
-from roboscout.behaviors.models.conditions import Conditions, Reason, degree
+from roboscout.behaviors.models.conditions import Aim, Conditions, Reason, degree
 from roboscout.behaviors.models.model_file import MAX_PHASES, FittedBehavior
-from roboscout.behaviors.models.network import MAX_WIDTH, Network, Numbers, pack, run_row
-from roboscout.behaviors.tracking.world import NOBODY, Floats, Record, Records, World, record
+from roboscout.behaviors.models.network import SCRATCH, Located, Network, Numbers, pack, run_row
+from roboscout.behaviors.tracking.world import NOBODY, Floats, Record, Records, World, paged_zeros, record
 from roboscout.config.behavior import MAX_STATES
 from roboscout.kernel import bind, inline_kernel, kernel
 
@@ -44,32 +44,23 @@ class FittedModel:
                 self._aims[index] = len(networks) + 2, header.target_side == "teammate"
             networks += [(prefilter, "sample"), *((network, "demand") for network in others if network)]
         self._networks = pack(networks, plan, paired)
+        self._scratch = paged_zeros((1,), SCRATCH)
 
     def observer(self, world: World, table: FeatureTable, likelihood: Floats) -> Callable[[int], None]:
         # A sample's likelihoods hold until the next one.
-        held = np.zeros((len(self._models), len(table.links[self._paired]), MAX_STATES))
+        held = paged_zeros((len(table.links[self._paired]), len(self._models), MAX_STATES))
         return bind(
             _compute_likelihoods, *self._sources(world, table), self._models, self._gates.array(), held, likelihood
         )
 
-    def target(self, behavior: int, world: World, table: FeatureTable, row: int) -> tuple[int, float]:
-        """The candidate that the behavior's target network likes best, if it has one, and its share of the odds."""
-        if behavior not in self._aims:
-            return NOBODY, 1.0
-        return bind(_choose_target, *self._sources(world, table))(*self._aims[behavior], row)
+    def aims(self, world: World, table: FeatureTable) -> dict[int, Aim]:
+        """The candidate that a behavior's target network likes best, and its share of the odds."""
+        return {index: bind(_choose_target, *self._sources(world, table), *aim) for index, aim in self._aims.items()}
 
     def _sources(self, world: World, table: FeatureTable) -> tuple[Any, ...]:
         features = table.rows, table.values, table.layouts, table.links[self._paired]
         on_demand = self._plan.wanted["demand"] * (not self._paired)
-        return (
-            world.state,
-            world.ball,
-            world.robots,
-            *features,
-            on_demand,
-            *self._networks,
-            np.empty((2, MAX_WIDTH), np.float32),
-        )
+        return world.state, world.ball, world.robots, *features, on_demand, *self._networks, self._scratch
 
     def reasons(self, behavior: int, state: int, world: World, table: FeatureTable, row: int) -> list[Reason]:
         """A broken bound of the gate rules the behavior out. Otherwise, what weighs most against the state."""
@@ -110,9 +101,9 @@ def _compute_likelihoods(
     links: Records,
     on_demand: int,
     networks: Records,
-    inputs: Records,
+    inputs: Located,
     weights: Numbers,
-    scratch: Numbers,
+    scratches: Records,
     models: Records,
     gates: Records,
     held: Floats,
@@ -120,31 +111,29 @@ def _compute_likelihoods(
     used: int,
 ) -> None:
     """A row that a behavior's gate or prefilter shuts out is certainly in its last state, the catch-all."""
-    world, layout = state[0], layouts[0]
-
+    world, layout, scratch = state[0], layouts[0], scratches[0]
     for row in range(used if world.sampling else 0):
         link, measured = links[row], False
         for index in range(len(models)):
             model = models[index]
             admitted = link.watched and (world.playing or model.in_stoppages)
             if admitted and degree(gates, model.first_bound, model.last_bound, values, layout, link, row) > 0:
-                logits = run_row(networks[model.prefilter], inputs, weights, values, layout, link, row, scratch)
-                admitted = logits[0] > logits[1]
+                admitted = run_row(networks[model.prefilter], inputs, weights, values, layout, link, row, scratch) > 0
             else:
                 admitted = False
             if not admitted:
                 for number in range(model.states):
-                    held[index, row, number] = number == model.states - 1
+                    held[row, index, number] = number == model.states - 1
                 continue
             if not measured:
                 measure_on_demand(on_demand, world, balls[0], tracks, rows, link.actor, NOBODY)
                 measured = True
-            logits = run_row(networks[model.prefilter + 1], inputs, weights, values, layout, link, row, scratch)
-            _weigh_states(logits, model, held[index, row])
+            run_row(networks[model.prefilter + 1], inputs, weights, values, layout, link, row, scratch)
+            _weigh_states(scratch.values[: model.phases], model, held[row, index])
     for index in range(len(models)):
         for row in range(used):
             for number in range(models[index].states):
-                likelihood[models[index].behavior, row, number] = held[index, row, number]
+                likelihood[models[index].behavior, row, number] = held[row, index, number]
 
 
 @kernel
@@ -158,9 +147,9 @@ def _choose_target(
     links: Records,
     on_demand: int,
     networks: Records,
-    inputs: Records,
+    inputs: Located,
     weights: Numbers,
-    scratch: Numbers,
+    scratches: Records,
     network: int,
     is_mate: bool,
     actor: int,
@@ -169,8 +158,8 @@ def _choose_target(
     for slot in range(state[0].slots):
         if slot != actor and links[slot].watched and (tracks[slot].team == tracks[actor].team) == is_mate:
             measure_on_demand(on_demand, state[0], balls[0], tracks, rows, slot, actor)
-            logits = run_row(networks[network], inputs, weights, values, layouts[0], links[slot], slot, scratch)
-            odds = math.exp(min(max(logits[0] - logits[1], -300.0), 300.0))
+            lead = run_row(networks[network], inputs, weights, values, layouts[0], links[slot], slot, scratches[0])
+            odds = math.exp(min(max(lead, -300.0), 300.0))
             total += odds
             if odds > best:
                 chosen, best = slot, odds

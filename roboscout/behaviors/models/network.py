@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from roboscout.behaviors.features.family import Pace
 from roboscout.behaviors.features.table import READING, Plan, read
-from roboscout.behaviors.tracking.world import Floats, Record, Records, record
+from roboscout.behaviors.tracking.world import Floats, Record, Records, paged_zeros, record
 from roboscout.config.behavior import Condition
 from roboscout.kernel import inline_kernel, kernel
 
@@ -51,7 +51,11 @@ class Input(NamedTuple):
         return Condition(above=above, below=below, soft=1e-6, or_unknown=low <= self.unknown <= high)
 
 
-_INPUT = record(floats=" ".join(Input._fields[1:]), ints=READING)
+# Where some inputs are read, and a row for each of their numbers, so that many are scaled at once.
+Located = tuple[Records, Numbers]
+_CENTRE, _SCALE, _SQUASH, _LOW, _HIGH, _GAIN, _OFFSET, _UNKNOWN = range(8)
+# What a layer is fed and then gives; the numbers that it was fed other than 0, and where the weights of each begin.
+SCRATCH = record(values=("f4", (MAX_WIDTH,)), active=("f4", (MAX_WIDTH + 4,)), at=("u8", (MAX_WIDTH + 4,)))
 # `widths` counts the inputs, then each layer's outputs.
 _PACKED = record(ints="first_input first_weight layers", widths=("i8", (MAX_LAYERS + 1,)))
 
@@ -82,79 +86,82 @@ def backward(layers: Sequence[Numbers], fed: list[Numbers], slope: Numbers) -> I
             slope *= fed[index] > 0
 
 
-def locate_inputs(inputs: Sequence[Input], plan: Plan, pace: Pace, paired: bool) -> Records:
-    readings = plan.locate([one.feature for one in inputs], pace, paired)
-    return np.array([(*one[1:], *reading) for one, reading in zip(inputs, readings, strict=True)], _INPUT)
+def locate_inputs(inputs: Sequence[Input], plan: Plan, pace: Pace, paired: bool) -> Located:
+    readings = np.array(plan.locate([one.feature for one in inputs], pace, paired), READING)
+    return readings, np.array([one[1:] for one in inputs], np.float32).reshape(-1, 8).T.copy()
 
 
-def pack(networks: Sequence[tuple[Network, Pace]], plan: Plan, paired: bool) -> tuple[Records, Records, Numbers]:
-    """Any number of networks in three arrays, so that one kernel call can run them all."""
+def pack(networks: Sequence[tuple[Network, Pace]], plan: Plan, paired: bool) -> tuple[Records, Located, Numbers]:
+    """Any number of networks in a few arrays, so that one kernel call can run them all."""
     packed = np.zeros(len(networks), _PACKED)
-    first_input = first_weight = 0
-    for one, ((inputs, layers), _) in zip(packed, networks, strict=True):
+    flat = [np.concatenate([layer.ravel() for layer in network.layers]) for network, _ in networks]
+    weights, first_input, first_weight = paged_zeros((sum(len(own) + 16 for own in flat),), np.float32), 0, 0
+    for one, own, ((inputs, layers), _) in zip(packed, flat, networks, strict=True):
         one["first_input"], one["first_weight"], one["layers"] = first_input, first_weight, len(layers)
         one["widths"][: len(layers) + 1] = [len(inputs), *(layer.shape[1] for layer in layers)]
-        first_input, first_weight = first_input + len(inputs), first_weight + sum(layer.size for layer in layers)
-    located = [locate_inputs(network.inputs, plan, pace, paired) for network, pace in networks]
-    weights = np.concatenate([layer.ravel() for network, _ in networks for layer in network.layers])
-    return packed, np.concatenate(located, dtype=_INPUT), weights
-
-
-@kernel
-def gather(inputs: Records, values: Floats, layout: Record, link: Record, row: int, out: Numbers) -> None:
-    """A row's inputs, scaled."""
-    for index in range(len(inputs)):
-        one = inputs[index]
-        value = read(one, values, layout, link, row)
-        z = min(max(value, one.low), one.high) - one.centre
-        out[index] = one.unknown if math.isnan(value) else one.offset + one.gain * z / (one.scale + one.squash * abs(z))
+        weights[first_weight : first_weight + len(own)] = own
+        # Each network begins on a cache line.
+        first_input, first_weight = first_input + len(inputs), first_weight + len(own) + -len(own) % 16
+    readings, numbers = zip(*(locate_inputs(one.inputs, plan, pace, paired) for one, pace in networks), strict=True)
+    return packed, (np.concatenate(readings), np.concatenate(numbers, axis=1)), weights
 
 
 @inline_kernel
-def _dense(values: Numbers, inputs: int, weights: Numbers, outputs: int, out: Numbers) -> None:
-    """out = values @ weights + biases. Eight rows share each pass, so that `out` is seldom read and written."""
-    width, zero = np.uint64(outputs), np.uint64(0)
-    for column in range(zero, width):
-        out[column] = weights[np.uint64(inputs) * width + column]
-    for row in range(0, inputs - 7, 8):
-        first = np.uint64(row) * width
-        a, b, c, d = values[row], values[row + 1], values[row + 2], values[row + 3]
-        e, f, g, h = values[row + 4], values[row + 5], values[row + 6], values[row + 7]
-        for column in range(zero, width):
-            at = first + column
-            low = a * weights[at] + b * weights[at + width] + c * weights[at + width + width]
-            at += width + width + width
-            middle = d * weights[at] + e * weights[at + width] + f * weights[at + width + width]
-            at += width + width + width
-            out[column] += low + middle + (g * weights[at] + h * weights[at + width])
-    for row in range(inputs - inputs % 8, inputs):
-        for column in range(zero, width):
-            out[column] += values[row] * weights[np.uint64(row) * width + column]
+def gather(
+    inputs: Located, values: Floats, layout: Record, link: Record, row: int, out: Numbers, first: int = 0
+) -> None:
+    """Fills `out` with a row's inputs from the `first` on, scaled."""
+    readings, numbers = inputs
+    for index in range(len(out)):
+        out[index] = read(readings[np.uint64(first + index)], values, layout, link, row)
+    for index in range(len(out)):
+        one, value = np.uint64(first + index), out[index]
+        z, unknown = (
+            min(max(value, numbers[_LOW, one]), numbers[_HIGH, one]) - numbers[_CENTRE, one],
+            numbers[_UNKNOWN, one],
+        )
+        scaled = numbers[_OFFSET, one] + numbers[_GAIN, one] * z / (
+            numbers[_SCALE, one] + numbers[_SQUASH, one] * abs(z)
+        )
+        out[index] = unknown if math.isnan(value) else scaled
 
 
-@kernel
-def run_network(network: Record, weights: Numbers, scratch: Numbers) -> Numbers:
-    """A packed network's logits for the inputs in `scratch[0]`. scratch: (2, MAX_WIDTH)."""
-    first = network.first_weight
+@inline_kernel
+def run_network(network: Record, weights: Numbers, scratch: Record) -> None:
+    """Replaces the inputs in `scratch.values` with a packed network's logits."""
+    values, active, at, first = scratch.values, scratch.active, scratch.at, network.first_weight
     for layer in range(network.layers):
-        values, fed, outputs = scratch[layer % 2], network.widths[layer], network.widths[layer + 1]
-        for index in range(fed if layer else 0):
-            values[index] = max(values[index], np.float32(0))
-        _dense(values, fed, weights[first:], outputs, scratch[1 - layer % 2])
+        fed, outputs, count = network.widths[layer], network.widths[layer + 1], 0
+        # Rectifying drops over half of a layer's inputs, and their weights need not be fetched.
+        for index in range(fed):
+            active[count], at[count] = values[index], first + index * outputs
+            count += values[index] > 0 if layer else values[index] != 0
+        for index in range(count, count + 3):
+            active[index], at[index] = 0, first
+        for column in range(np.uint64(outputs)):
+            values[column] = weights[np.uint64(first + fed * outputs) + column]
+        # Four inputs share each pass, so that the sums are seldom read and written.
+        for index in range(0, count, 4):
+            a, b, c, d = active[index], active[index + 1], active[index + 2], active[index + 3]
+            of_a, of_b, of_c, of_d = at[index], at[index + 1], at[index + 2], at[index + 3]
+            for column in range(np.uint64(outputs)):
+                some = a * weights[of_a + column] + b * weights[of_b + column]
+                values[column] += some + (c * weights[of_c + column] + d * weights[of_d + column])
         first += (fed + 1) * outputs
-    return scratch[network.layers % 2, : network.widths[network.layers]]
 
 
-@inline_kernel
+@kernel
 def run_row(
     network: Record,
-    inputs: Records,
+    inputs: Located,
     weights: Numbers,
     values: Floats,
     layout: Record,
     link: Record,
     row: int,
-    scratch: Numbers,
-) -> Numbers:
-    gather(inputs[network.first_input : network.first_input + network.widths[0]], values, layout, link, row, scratch[0])
-    return run_network(network, weights, scratch)
+    scratch: Record,
+) -> float:
+    """Leaves the logits in `scratch.values`, and returns the first's lead over the second."""
+    gather(inputs, values, layout, link, row, scratch.values[: network.widths[0]], network.first_input)
+    run_network(network, weights, scratch)
+    return scratch.values[0] - scratch.values[1]

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
 from roboscout.behaviors.features.table import FeatureTable, Plan
-from roboscout.behaviors.models.conditions import Conditions, Reason, degree
-from roboscout.behaviors.tracking.world import NOBODY, ROUNDING_S, Floats, Records, World, record
+from roboscout.behaviors.models.conditions import Aim, Conditions, Reason, degree
+from roboscout.behaviors.tracking.world import NOBODY, ROUNDING_S, Floats, Records, World, paged_zeros, record
 from roboscout.config.behavior import Behavior
 from roboscout.config.profile import Profile
 from roboscout.kernel import bind, kernel
@@ -42,14 +43,16 @@ class WrittenModel:
         self._states, self._array = np.array(states, _STATE), self._conditions.array()
 
     def observer(self, world: World, table: FeatureTable, likelihood: Floats) -> Callable[[int], None]:
-        held_s = np.zeros((likelihood.shape[1], self._timers + 1))
+        held_s = paged_zeros((likelihood.shape[1], self._timers + 1))
         features = world.state, table.values, table.layouts, table.links[self._paired], self._paired
         return bind(_compute_likelihoods, *features, self._array, self._states, held_s, likelihood)
 
-    def target(self, behavior: int, world: World, table: FeatureTable, row: int) -> tuple[int, float]:
-        """Whom a behavior of the robot in this row is aimed at now, and how surely."""
-        slot = table.present(self._aims[behavior], row) if behavior in self._aims else NOBODY
-        return int(slot) if 0 <= slot < NOBODY and table.watched.item(int(slot)) else NOBODY, 1.0
+    def aims(self, world: World, table: FeatureTable) -> dict[int, Aim]:
+        def aim(column: int, row: int) -> tuple[int, float]:
+            slot = table.present(column, row)
+            return int(slot) if 0 <= slot < NOBODY and table.watched.item(int(slot)) else NOBODY, 1.0
+
+        return {index: partial(aim, column) for index, column in self._aims.items()}
 
     def wait_s(self, behavior: int, table: FeatureTable, actor: int, row: int) -> float:
         """The value of a warning's `expected_after`."""

@@ -131,6 +131,7 @@ def _find_corner(world: Record, west: Record, east: Record, far_y: float, side_y
         and norm(east.new_x - centre_x - 0.95 * half_x, east.new_y - centre_y) < 0.14 * half_x
     )
     if found:
-        world.to_x[2], world.to_y[2] = world.to_x[2] - centre_x, world.to_y[2] - centre_y
+        world.to_ours[0, 2] -= centre_x
+        world.to_ours[1, 2] -= centre_y
         world.origin_is_open, world.origin_moved = False, True
     return found

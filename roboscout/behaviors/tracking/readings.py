@@ -31,8 +31,8 @@ def take_readings(world: Record, ball: Record, robots: Records, slots: Ints, pos
 @inline_kernel
 def take_reading(world: Record, track: Record, x: float, y: float, age_s: float) -> None:
     track.offered, track.at_zero, track.age_s = math.isfinite(x + y), x == 0.0 and y == 0.0, age_s
-    track.new_x = world.to_x[0] * x + world.to_x[1] * y + world.to_x[2]
-    track.new_y = world.to_y[0] * x + world.to_y[1] * y + world.to_y[2]
+    track.new_x = world.to_ours[0, 0] * x + world.to_ours[0, 1] * y + world.to_ours[0, 2]
+    track.new_y = world.to_ours[1, 0] * x + world.to_ours[1, 1] * y + world.to_ours[1, 2]
 
 
 @inline_kernel

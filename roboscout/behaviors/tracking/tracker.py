@@ -91,8 +91,8 @@ class Tracker:
 
     def place_in_feed(self, slot: int) -> tuple[float, float]:
         """A robot's place, in the feed's own origin, axes and units."""
-        (xx, xy, x0), (yx, yy, y0) = self._to_x.tolist(), self._to_y.tolist()
-        x, y, determinant = self._x.item(slot) - x0, self._y.item(slot) - y0, xx * yy - xy * yx
+        ((xx, xy, x0), (yx, yy, y0)), (x, y) = self._to_ours.tolist(), self._places.item(slot)
+        x, y, determinant = x - x0, y - y0, xx * yy - xy * yx
         return (yy * x - xy * y) / determinant, (xx * y - yx * x) / determinant
 
     def picture(self) -> Frame:
@@ -111,4 +111,7 @@ class Tracker:
         self.roster, self.restarts = Roster(self.world), Restarts(self.world)
         state, robots = self.world.state, self.world.robots
         self._take_step = bind(take_step, state, self.world.ball, robots)
-        self._to_x, self._to_y, self._x, self._y = state["to_x"][0], state["to_y"][0], robots["x"], robots["y"]
+        # Several fields of a record are read at once in about the time of one.
+        self._to_ours, self._places = state["to_ours"][0], robots[["x", "y"]]
+        self.last_touch = self.world.ball[["toucher", "touched_t"]].item
+        self.ball_now = self.world.ball[["x", "y", "holder", "seen", "present"]].item

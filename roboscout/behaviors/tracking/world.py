@@ -1,11 +1,12 @@
 """What is known of one stream's world, as records that kernels share, and the geometry that they all use."""
 
 import math
+import mmap
 from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from roboscout.config.coordinates import METRES
 from roboscout.config.profile import MAX_PLACES, Profile
@@ -36,12 +37,17 @@ def record(floats: str = "", ints: str = "", flags: str = "", **others: Any) -> 
     return np.dtype([*fields, *others.items()], align=True)
 
 
+def paged_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """Zeros that begin on a page. Pages that are never written take no memory, so tables are sized for the limits."""
+    size = max(math.prod(shape) * np.dtype(dtype).itemsize, 1)
+    return np.ndarray(shape, dtype, mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
+
+
 _PROFILE_NUMBERS = [name for name, field in Profile.model_fields.items() if field.annotation in (float, bool)]
 
 # A frame's names for the sizes in a profile.
 FIELD_SIZES = {"length": "field_length_m", "width": "field_width_m", "goal_width": "goal_width_m"}
 
-_AFFINE = ("f8", (3,))
 WORLD = record(
     # `stamp` is the frame's own time and `frame_t` the mended one, which `t` reaches in one step or several.
     floats=" ".join(_PROFILE_NUMBERS) + " t dt stamp frame_t least_noise_m measured_noise_m noise_steps"
@@ -54,8 +60,7 @@ WORLD = record(
     # `fresh`: the first frame of the stream, after a gap, or after the robots were put back. `has_ball`: ever.
     flags="playing fresh was_fresh has_ball ends_given field_given respacing in_parts was_in_parts putting_back"
     " put_back anew origin_is_open origin_moved ends_reached headings_mirrored sampling resuming was_stopped",
-    to_x=_AFFINE,
-    to_y=_AFFINE,
+    to_ours=("f8", (2, 3)),
     place_x=("f8", (MAX_PLACES,)),
     place_y=("f8", (MAX_PLACES,)),
     first_corner=("i8", (MAX_ZONES + 1,)),
@@ -102,7 +107,7 @@ class World:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.state = state = np.zeros(1, WORLD)
-        self.robots = np.zeros(MAX_SLOTS + 1, ROBOT)
+        self.robots = paged_zeros((MAX_SLOTS + 1,), ROBOT)
         self.ball = np.zeros(1, BALL)
         for name in _PROFILE_NUMBERS:
             state[name] = getattr(profile, name)
@@ -152,7 +157,7 @@ class World:
             centre = np.sign(to_ours.sum(axis=1)) * (state["field_length_m"][0] / 2, state["field_width_m"][0] / 2)
         else:
             centre = to_ours @ ((0.0, 0.0) if isinstance(origin, str) else (origin.x, origin.y))
-        state["to_x"], state["to_y"] = np.column_stack([to_ours, 0.0 - centre])
+        state["to_ours"] = np.column_stack([to_ours, 0.0 - centre])
         # Places are given in the coordinates that the user expects, which must then stay as they are.
         state["origin_is_open"] = "origin" not in profile.model_fields_set and not (profile.places or profile.zones)
 
