@@ -59,7 +59,8 @@ def peak_bytes(frames: Iterator[Frame]) -> int:
         recognizer.update(frame)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return peak
+    # tracemalloc does not see the one table that can grow.
+    return peak + recognizer.stream(frame.stream).rows[0].loop.instances.nbytes
 
 
 def measure() -> Iterator[Row]:

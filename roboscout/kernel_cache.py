@@ -7,6 +7,7 @@ So the key covers all source that a kernel could read, and a folder counts only 
 files. New files are written under a random name and then renamed, which needs no lock between processes.
 """
 
+import gc
 import hashlib
 import os
 import shutil
@@ -14,8 +15,8 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -58,7 +59,7 @@ def cache_on_disk(dispatcher: Any) -> None:
                 _say_why_it_is_slow(folder != _NOWHERE)
             _Locator.attach(dispatcher, folder)
             # numba keeps what it has compiled even if saving it fails, as on a full or read-only disk.
-            with suppress(OSError):
+            with suppress(OSError), _no_collections():
                 compile_plainly(signature)
                 if (checksum := _checksum(folder)) != folder.name:
                     _saved.append(folder.rename(folder.with_name(checksum)))
@@ -70,6 +71,26 @@ def cache_on_disk(dispatcher: Any) -> None:
 def has_grown() -> bool:
     """Whether this process has compiled a kernel that the next one will find."""
     return bool(_saved)
+
+
+def is_empty(part: str) -> bool:
+    """Whether none of a part's kernels has been saved yet, where they could be."""
+    with suppress(OSError, RuntimeError):
+        folder = _open(part, _key_at_import(part))
+        return os.access(folder, os.W_OK) and not any(folder.glob("*/*"))
+    return False
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """The compiler makes so many objects that Python would spend a sixth of the time looking for garbage."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _digest(pieces: Iterable[bytes]) -> str:

@@ -1,11 +1,9 @@
 """The library's front door: frames in, events out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from roboscout.behaviors.announcer import Announcer, Numbering
 from roboscout.behaviors.behavior_set import BehaviorSet
@@ -99,15 +97,12 @@ class Recognizer:
             events += self._begin_anew(watch)
         return events
 
-    def warm_up(self) -> None:
-        """Load every profile and kernel now, so that no frame waits for them."""
-        for name in self.settings.profile_names():
+    def warm_up(self, profiles: Sequence[str] = ()) -> None:
+        """Load these profiles, or all, and their kernels now, so that no frame waits for them."""
+        for name in profiles or self.settings.profile_names():
             watch = self._new_watch("", name)
-            for _ in watch.tracker.follow(Frame(0.0, (("team", 0),), np.zeros((1, 3)), profile=name)):
-                watch.stream.step()
-            for aim in watch.stream.aims.values():
-                aim(0)
-            watch.stream.beliefs()
+            watch.tracker.warm_up()
+            watch.stream.warm_up()
             _status(watch)
 
     def behavior_set(self, profile_name: str) -> BehaviorSet:

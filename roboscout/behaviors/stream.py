@@ -63,6 +63,14 @@ class Stream:
             loop.likelihood[:, :used] *= ~withheld[:, None]
         return loop.step(tracker.t, dt_s, tracker.playing)
 
+    def warm_up(self) -> None:
+        """Load its kernels, by a made-up step."""
+        self._sampling[0] = True
+        self.step()
+        for aim in self.aims.values():
+            aim(0)
+        self.beliefs()
+
     def forget(self) -> None:
         """Drop all instances and executions, without a signal."""
         for rows in self.rows:

@@ -38,7 +38,7 @@ def serve(
     positions: options.Positions = None,
     json: Annotated[bool, Option("--json", help="Log in JSON Lines, and print the endpoints once ready.")] = False,
     child: Annotated[bool, Option("--child", hidden=True, help="Print the endpoints; stop when stdin closes.")] = False,
-    temporary: Annotated[bool, Option("--temporary", hidden=True, help="Remove --state-dir at the end.")] = False,
+    temporary: Annotated[bool, Option("--temporary", hidden=True, help="For the demo: removes --state-dir.")] = False,
 ) -> None:
     """Run the daemon: frames in, events out. SIGHUP reloads the behaviors."""
     # A reload that is asked for while the daemon starts must not end it.
@@ -54,7 +54,7 @@ def serve(
         from roboscout.service.logs import logging_in_background
 
         cleanup.enter_context(logging_in_background(json))
-        daemon = Daemon(partial(load_settings, config, **options.flags(context)), cleanup)
+        daemon = Daemon(partial(load_settings, config, **options.flags(context)), cleanup, one_profile=temporary)
         if json or child:
             print(jsonlib.dumps(daemon.addresses), flush=True)
         daemon.run()

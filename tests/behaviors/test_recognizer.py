@@ -187,9 +187,7 @@ def test_ids_and_teams_that_never_return_use_no_more_room(clean):
     try:
         for step, frame in enumerate(ATTACK.frames()):
             events += recognizer.update(crowded(step, frame))
-            # The room for instances follows the play, not the names.
-            instances = recognizer.stream("default").rows[0].loop.instances
-            used.append(tracemalloc.get_traced_memory()[0] - instances.nbytes)
+            used.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
     assert executions(events) == executions(clean)

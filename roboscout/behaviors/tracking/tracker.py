@@ -61,6 +61,10 @@ class Tracker:
                     self.t, self.dt_s, steps_left, self.anew, self.misfit = self._take_step(*seen)
                     yield
 
+    def warm_up(self) -> None:
+        """Load its kernels, by a made-up frame."""
+        next(self.follow(Frame(0.0, (("team", 0),), np.zeros((1, 3)))))
+
     def _take_signals(self, signals: dict[RobotKey, dict[str, float]]) -> None:
         kept = self.world.robots["signals"]
         for robot, own in signals.items():

@@ -16,6 +16,7 @@ from roboscout.service.daemon import memory
 from roboscout.service.daemon.beliefs import Beliefs
 from roboscout.service.daemon.catch_up import Answers, CatchUp
 from roboscout.service.daemon.journal import Journal
+from roboscout.service.daemon.kernels import load_kernels
 from roboscout.service.daemon.metrics import Metrics
 from roboscout.service.daemon.pipeline import Pipeline
 from roboscout.service.daemon.publisher import Publisher
@@ -35,9 +36,12 @@ log = structlog.get_logger()
 
 
 class Daemon:
-    """Everything that it opens is closed by `cleanup`. `read_settings` is called again at each SIGHUP."""
+    """Everything that it opens is closed by `cleanup`. `read_settings` is called again at each SIGHUP.
 
-    def __init__(self, read_settings: Callable[[], Settings], cleanup: ExitStack) -> None:
+    With `one_profile`, frames are known to name no other than the settings do, and a first start compiles less.
+    """
+
+    def __init__(self, read_settings: Callable[[], Settings], cleanup: ExitStack, one_profile: bool = False) -> None:
         self._read_settings = read_settings
         self._settings = settings = read_settings()
         self._run = os.urandom(8).hex()
@@ -51,7 +55,8 @@ class Daemon:
         self._recognizer = Recognizer(settings=settings)
         _lock(settings.state_dir, cleanup)
         # Sockets open last: whoever can reach the daemon finds it ready.
-        memory.warm_up(self._load_kernels)
+        profiles = [settings.profile] if one_profile else settings.profile_names()
+        load_kernels(self._recognizer, profiles, settings.uses_ssl)
         self._journal = cleanup.enter_context(closing(Journal(settings.state_dir, settings.journal_events)))
 
         self.reactor = cleanup.enter_context(Reactor())
@@ -94,13 +99,6 @@ class Daemon:
             reactor.turn(0 if pipeline.backlog.lanes else min(wake_at, beliefs.due_at) - now)
             pipeline.work(self._inlet.confirm)
         self._finish()
-
-    def _load_kernels(self) -> None:
-        self._recognizer.warm_up()
-        if self._settings.uses_ssl:
-            from roboscout.service.ssl_source import warm_up
-
-            warm_up()
 
     def _tick(self, now: float) -> None:
         # After a pause of its own, the daemon cannot tell silent streams from those that it has not read yet.
