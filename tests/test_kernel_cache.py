@@ -228,6 +228,17 @@ def test_the_users_own_functions_are_cached_where_they_were(install):
     assert not list(install.cache.rglob("*mine*"))
 
 
+def test_a_cache_is_empty_until_a_kernel_is_saved(install):
+    ask = "from roboscout.kernel_cache import is_empty; print(is_empty('behaviors'))"
+    assert install.run(ask, f"tiny(2); {ask}") == (True, "True False")
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(install, enabled):
+    before = f"import gc; gc.{'enable' if enabled else 'disable'}()"
+    assert install.run(before, "tiny(2); print(gc.isenabled())") == (True, str(enabled))
+
+
 AFTER_WARMING_UP = """
 import numpy as np
 from roboscout import Recognizer, kernel_cache

@@ -46,6 +46,33 @@ def test_no_feature_hides_another():
     assert names.most_common(1)[0][1] == 1 and names.total() == len(catalog.features) + len(catalog.targets)
 
 
+def of_the_first_pair(frames, names):
+    """(samples, names)"""
+    profile = RecognitionSettings().find_profile("mobile")
+    tracker, plan = Tracker(lambda _: profile), Plan(Catalog())
+    plan.range_m[0], values = 9.0, []
+    inputs = locate_inputs([Input(name, unknown=math.nan) for name in names], plan, "frame", paired=True)
+    table = FeatureTable(plan, tracker.world)
+    for frame in frames:
+        for _ in tracker.follow(frame):
+            table.measure_robots()
+            table.measure_pairs()
+            values.append(np.empty(len(names), np.float32))
+            gather(inputs, table.values, table.layouts[0], table.links[1][0], 0, values[-1])
+    return np.array(values)
+
+
+def test_every_feature_of_a_pair_is_measured_and_the_same_whichever_others_are_read():
+    frames = moving({"a": lambda t: (t, 0), "b": lambda t: (min(t + 0.8, 4.8), max(t - 4, 0))}, 6, hz=10)
+    names = [name for name, feature in Catalog().features.items() if feature.family.of_pairs and "facing" not in name]
+    together = dict(zip(names, of_the_first_pair(frames, names).T, strict=True))
+    of_zones_and_objects = ["target_kind", "in_target", "target_screened"]
+    assert [name for name in names if not np.nan_to_num(together[name]).any()] == of_zones_and_objects
+    assert together["target_bearing"][[30, 50]] == pytest.approx([0, math.atan2(1, -0.2)], abs=0.02)
+    for name in names:
+        np.testing.assert_array_equal(of_the_first_pair(frames, [name])[:, 0], together[name], name)
+
+
 def test_every_feature_is_measured_and_the_same_whichever_others_are_read():
     names = [name for name, feature in Catalog().features.items() if not feature.family.of_pairs]
     names = [name for name in names if "actor" not in name and "lane" not in name]

@@ -135,6 +135,14 @@ def test_the_leader_is_the_instance_that_has_come_furthest():
     assert np.isnan(idle["born_t"]) and idle["belief"][:4].tolist() == [0, 0, 0, 1]
 
 
+@pytest.mark.parametrize("dt_s", [0.01, 0.025, 0.06, 0.1, 0.4])
+def test_evidence_counts_by_the_time_that_it_covers(dt_s):
+    loop = new_loop([random_chain(np.random.default_rng(0), 4, evidence_s=0.025)], [(0, 0)])
+    loop.likelihood[0, 0, :4] = likelihood = np.array([0, 0.3, 1, 2])
+    loop.step(0.0, dt_s)
+    assert loop.likelihood[0, 0, :4] == pytest.approx(likelihood ** (dt_s / 0.025))
+
+
 def one_instance_beliefs(rng, states, frames):
     chain = random_chain(rng, states, instantiate_s=99, timeout_s=99, reject_threshold=2, evidence_s=0.125)
     chain["accept_threshold"] = 2

@@ -56,6 +56,13 @@ def test_stuck_and_what_looks_like_it(recognizer, feed):
     assert_told_once_each(recognizer, ON_THE_SPOT, **FEEDS[feed])
 
 
+def test_a_parked_robot_with_a_noisier_marker_than_the_others_is_not_stuck(recognizer):
+    rng, keys = np.random.default_rng(0), tuple(("default", name) for name in "abcdef")
+    places, noise_m = np.array([(5.0 * n, 0, 0) for n in range(6)]), np.array([0.05, *[0.001] * 5])[:, None]
+    frames = [Frame(step / 30, keys, places + noise_m * rng.normal(size=(6, 3)) * (1, 1, 0)) for step in range(1800)]
+    assert told(recognizer, frames) == []
+
+
 def test_jumps_of_localization_change_nothing(recognizer):
     assert_told_once_each(recognizer, scenes(0.5) | ON_THE_SPOT, hz=10, own_stamps=True, noise_m=0.005, leaps_m=0.3)
 

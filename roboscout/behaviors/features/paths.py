@@ -70,7 +70,7 @@ def _drag(dx: float, dy: float, leash_m: float) -> tuple[float, float]:
 
 @inline_kernel
 def _advance(world: Record, robot: Record, row: Record, x: float, y: float, step_s: float) -> None:
-    dx, dy = _drag(x - row.calm_x, y - row.calm_y, _LEASH_NOISES * max(world.noise_m, robot.scatter_m))
+    dx, dy = _drag(x - row.calm_x, y - row.calm_y, _LEASH_NOISES * max(world.noise_m, robot.own_noise_m))
     row.calm_x, row.calm_y, pull = row.calm_x + dx, row.calm_y + dy, 1.0 - math.exp(-step_s / _STEADY_S)
     row.steady_vx += pull * (dx / step_s - row.steady_vx)
     row.steady_vy += pull * (dy / step_s - row.steady_vy)

@@ -14,8 +14,8 @@ _FLOOR_COAST_S = 0.5
 _LEAP_M, _LEAP_NOISES, _LEAP_ACCELERATIONS = 0.08, 8.0, 4.0
 # Under noise alone, this share of the changes between two steps is smaller than this many times the noise.
 _STEADY_SHARE, _STEADY_JOLT = 0.15, 1.4
-# A robot is parked once it has stayed within this many times its own scatter of its mean place, for this long.
-_PARKED_SCATTERS, _PARKED_S = 5.0, 0.3
+# A robot is parked once it has stayed within this many times its own noise of its mean place, for this long.
+_PARKED_NOISES, _PARKED_S = 5.0, 0.3
 _MEAN_PLACE_S = 0.5
 
 
@@ -36,11 +36,13 @@ def track_robots(world: Record, robots: Records) -> None:
         if robot.sighted and unseen_s > 0:
             jolt_m = _sight(world, robot, unseen_s)
             if jolt_m >= 0:
-                votes, voters = votes + _STEADY_SHARE - (jolt_m < _STEADY_JOLT * world.measured_noise_m), voters + 1
+                votes, voters = votes + _vote(jolt_m, world.measured_noise_m), voters + 1
         coast(robot, world.t)
         robot.unseen_s = unseen_s
     if voters:
-        _learn_noise(world, votes / voters, voters)
+        world.noise_steps += 1.0
+        world.measured_noise_m = _learn_noise(world, world.measured_noise_m, world.noise_steps, votes, voters)
+        world.noise_m = max(world.measured_noise_m, world.least_noise_m)
     for slot in range(world.slots):
         robot = robots[slot]
         if not robot.is_object:
@@ -107,7 +109,7 @@ def _sight(world: Record, robot: Record, unseen_s: float) -> float:
 @inline_kernel
 def _has_leapt(world: Record, robot: Record, off_x: float, off_y: float, step_s: float) -> bool:
     """A second leap the same way is a sudden start or stop instead."""
-    usual_m = _LEAP_NOISES * max(world.noise_m, robot.scatter_m) + 3.0 * math.sqrt(robot.var_v) * step_s
+    usual_m = _LEAP_NOISES * max(world.noise_m, robot.own_noise_m) + 3.0 * math.sqrt(robot.var_v) * step_s
     limit_m = _LEAP_M + usual_m + 0.5 * _LEAP_ACCELERATIONS * world.robot_acceleration_m_s2 * step_s * step_s
     far = off_x * off_x + off_y * off_y > limit_m * limit_m
     leapt = far and robot.steps > 4.0 and off_x * robot.leap_x + off_y * robot.leap_y <= 0.0
@@ -127,15 +129,14 @@ def _shift(robot: Record, t: float, x: float, y: float) -> None:
 def _begin(world: Record, robot: Record, t: float, x: float, y: float) -> None:
     restart(robot, t, x, y, 0.0, 0.0, world.noise_m, world.robot_speed_m_s)
     robot.mean_x, robot.mean_y, robot.parked_s, robot.raw_dx, robot.raw_dy = x, y, _PARKED_S, 0.0, 0.0
-    robot.scatter_m, robot.steps = world.noise_m, 2.0
+    robot.own_noise_m, robot.steps = world.noise_m, 2.0
 
 
 @inline_kernel
 def _notice_parking(world: Record, robot: Record, jolt_m: float, step_s: float) -> None:
     robot.steps = min(robot.steps + 1.0, 100.0)
-    scatter_m = min(jolt_m / 3.07, 3.0 * world.noise_m)
-    robot.scatter_m += (scatter_m - robot.scatter_m) / robot.steps
-    near_m = _PARKED_SCATTERS * min(robot.scatter_m, 1.5 * world.noise_m)
+    robot.own_noise_m = _learn_noise(world, robot.own_noise_m, robot.steps, _vote(jolt_m, robot.own_noise_m), 1.0)
+    near_m = _PARKED_NOISES * min(robot.own_noise_m, 1.5 * world.noise_m)
     off_x, off_y = robot.x - robot.mean_x, robot.y - robot.mean_y
     off_m = norm(off_x, off_y)
     robot.parked_s = robot.parked_s + step_s if off_m < near_m else 0.0
@@ -145,13 +146,15 @@ def _notice_parking(world: Record, robot: Record, jolt_m: float, step_s: float) 
 
 
 @inline_kernel
-def _learn_noise(world: Record, vote: float, voters: float) -> None:
-    """Some robot nearly always moves steadily, so the least jolts are the camera's. The filters assume no less than
-    the profile's noise."""
-    world.noise_steps += 1.0
-    grown = world.measured_noise_m * math.exp(vote * max(0.05 * math.sqrt(voters), 8.0 / (4.0 + world.noise_steps)))
-    world.measured_noise_m = max(min(grown, 0.4 * world.reach_m), 0.05 * world.least_noise_m)
-    world.noise_m = max(world.measured_noise_m, world.least_noise_m)
+def _vote(jolt_m: float, noise_m: float) -> float:
+    return _STEADY_SHARE - (jolt_m < _STEADY_JOLT * noise_m)
+
+
+@inline_kernel
+def _learn_noise(world: Record, noise_m: float, steps: float, votes: float, voters: float) -> float:
+    """Motion is often steady, so the least jolts are noise. That is learned of all robots together, and of each."""
+    grown = noise_m * math.exp(votes / voters * max(0.05 * math.sqrt(voters), 8.0 / (4.0 + steps)))
+    return max(min(grown, 0.4 * world.reach_m), 0.05 * world.least_noise_m)
 
 
 @inline_kernel

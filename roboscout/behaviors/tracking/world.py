@@ -83,7 +83,7 @@ _TRACK_FLAGS = "offered at_zero lost jumped sighted seen present"
 ROBOT = record(
     floats=f"{_READING} {_MOTION} new_heading sighted_heading heading face_x face_y front_x front_y"
     " unseen_s usual_step_s trust_s longest_coast_s leap_x leap_y shift_x shift_y"
-    " raw_dx raw_dy scatter_m steps mean_x mean_y parked_s attack left_vote vote_x vote_y steady_s"
+    " raw_dx raw_dy own_noise_m steps mean_x mean_y parked_s attack left_vote vote_x vote_y steady_s"
     " touched_t kicked_t kick_speed kick_x kick_y restart_t",
     ints="team kick_turn",
     flags=f"{_TRACK_FLAGS} read_elsewhere named_keeper is_object tracked",
