@@ -56,7 +56,7 @@ def csv_rows(folder):
             lines += [f"{t:.4f},{('blue', 'yellow')[n % 2]},{n // 2},{cells(n, t)}" for n in range(robots)]
         path.write_text("\n".join(lines))
         seconds = best_cpu_seconds(reading(path), lambda: split_long(path))
-        yield ratio_row(f"a CSV of {robots} robots / csv.reader and float", *seconds, 2 if robots == 22 else None)
+        yield ratio_row(f"a CSV of {robots} robots / csv.reader and float", *seconds, 2)
 
     header = "t," + ",".join(f"r{n}_{part}" for n in range(22) for part in ("x", "y", "heading"))
     path.write_text("\n".join([header, *[f"{t:.4f}," + ",".join(cells(n, t) for n in range(22)) for t in times]]))
@@ -86,11 +86,11 @@ def bag_rows(folder):
         bare = bags.write_bag(folder / f"bare_{form}", poses, form)
         full = bags.write_bag(folder / f"full_{form}", poses + others, form)
         seconds = best_cpu_seconds(
-            reading(bare), partial(decode_poses, bare), reading(full), partial(decode_poses, full), rounds=3
+            reading(bare), partial(decode_poses, bare), reading(full), partial(decode_poses, full), rounds=5
         )
         yield ratio_row(f"a bag of 6 robots in /tf, {form} / rosbags decoding its poses", *seconds[:2], 1.5)
         yield ratio_row("  the same among 60,000 small messages and 270 MB of pictures", *seconds[2:], 1.5)
-        yield ratio_row("  with those topics / without", seconds[2], seconds[0])
+        yield ratio_row("  with those topics / without", seconds[2], seconds[0], 1.15)
 
 
 def measure():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,11 @@ def assemble(
 ) -> Iterator[Frame]:
     """A frame for each run of equal times, within which the keys must differ and keep to a frame's limits."""
     times, keys, poses = t.tolist(), tuple(keys), np.ascontiguousarray(poses)
+    if keys and keys[0][0] != OBJECTS and keys[1:] == keys[:-1]:
+        # With one robot, the loop below would take longer than reading the file.
+        each = map(np.ndarray.copy, poses[:, None])
+        yield from map(Frame, times, repeat(keys[:1]), each, repeat(None), repeat(stream), repeat(profile))
+        return
     last: tuple[RobotKey, ...] = ()
     layout: Any = None
     for first, end in moments(t):

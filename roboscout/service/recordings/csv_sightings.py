@@ -40,7 +40,7 @@ def frames(
             skips.found_good()
         for line in sorted(problems):
             skips.add(line, problems[line])
-        whole = max(moments(values[:, 1]), default=(0, 0))[0]
+        whole = int(np.flatnonzero(np.diff(values[:, 1])).max(initial=-1)) + 1
         waiting = Sightings(keys[whole:], values[whole:])
         yield from assemble(values[:whole, 1], keys[:whole], values[:whole, 2:5], profile, values[:, 5])
     keys, values = waiting
@@ -50,6 +50,8 @@ def frames(
 def _sound(sightings: Sightings, problems: dict[int, FrameError]) -> Sightings:
     """Without what a frame cannot hold: a body's second sighting at one time, and those over a limit."""
     keys, values = sightings
+    if np.diff(values[:, 1]).all():
+        return sightings
     kept, known_good = np.ones(len(keys), np.bool_), keys[:0]
     for first, end in moments(values[:, 1]):
         if end - first == 1 or (listed := keys[first:end]) == known_good:

@@ -5,6 +5,7 @@ import zlib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from roboscout.errors import InputError
 from roboscout.service.recordings.notices import warn
@@ -17,6 +18,29 @@ _BLOCK_BYTES = 1 << 16
 
 def warn_cut_off(path: Path) -> None:
     warn("recording is cut off; read up to its last whole record", file=str(path))
+
+
+def read_exactly(stream: IO[bytes], length: int) -> bytes:
+    data = stream.read(length)
+    if len(data) < length:
+        raise EOFError("it ends early")
+    return data
+
+
+class Section:
+    """The next `length` bytes of a file."""
+
+    def __init__(self, file: IO[bytes], length: int) -> None:
+        self._file, self._left = file, length
+
+    def read(self, length: int) -> bytes:
+        data = self._file.read(min(length, self._left))
+        self._left -= len(data)
+        return data
+
+    def seekable(self) -> bool:
+        """A decompressor asks this even before it skips ahead, which it does by reading."""
+        return True
 
 
 def read_blocks(path: Path) -> Iterator[bytes]:

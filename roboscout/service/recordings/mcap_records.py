@@ -22,7 +22,7 @@ from mcap.records import Channel, ChunkIndex, Schema
 from mcap.summary import Summary
 
 from roboscout.errors import FrameError, InputError
-from roboscout.service.recordings.files import MAX_RECORD_BYTES, warn_cut_off
+from roboscout.service.recordings.files import MAX_RECORD_BYTES, Section, read_exactly, warn_cut_off
 from roboscout.service.recordings.skips import Skips
 
 MAX_CHUNK_BYTES = 1 << 32
@@ -109,7 +109,7 @@ def _indexed_chunk(file: IO[bytes], chunk: ChunkIndex, channels: Collection[int]
     offsets: list[int] = []
     for channel in chunk.message_index_offsets.keys() & channels:
         file.seek(chunk.message_index_offsets[channel])
-        index = _take(file, _header(file, _MAX_INDEX_BYTES)[1])
+        index = read_exactly(file, _header(file, _MAX_INDEX_BYTES)[1])
         offsets += [offset for _, offset in _INDEX_ENTRY.iter_unpack(index[_INDEX_HEADER_BYTES:])]
     if not offsets:
         return
@@ -132,7 +132,7 @@ def _damaged_chunk(error: Exception) -> FrameError:
 
 
 def _header(stream: IO[bytes], left: int) -> tuple[int, int]:
-    opcode, length = _RECORD_HEADER.unpack(_take(stream, _RECORD_HEADER.size))
+    opcode, length = _RECORD_HEADER.unpack(read_exactly(stream, _RECORD_HEADER.size))
     # No opcode is 0, but a power cut can leave zeros at the end of a file.
     if not opcode or _RECORD_HEADER.size + length > left:
         raise EOFError("a record has no type, or runs past the end")
@@ -143,7 +143,7 @@ def _record(stream: IO[bytes], opcode: int, length: int) -> tuple[Record | None,
     """Also gives the number of bytes that it read."""
     if opcode not in _WANTED:
         return None, 0
-    body = _take(stream, min(length, MAX_RECORD_BYTES))
+    body = read_exactly(stream, min(length, MAX_RECORD_BYTES))
     if opcode == Opcode.MESSAGE:
         channel, log_time_ns = _MESSAGE_HEADER.unpack_from(body)
         return Message(channel, log_time_ns, body[_MESSAGE_HEADER.size :]), len(body)
@@ -156,9 +156,9 @@ def _record(stream: IO[bytes], opcode: int, length: int) -> tuple[Record | None,
 
 def _checked(file: IO[bytes], end: int) -> tuple[IO[bytes], int]:
     """A chunk's records and their size, once its checksum is known to be right. So a large one is unpacked twice."""
-    size, checksum, name_length = _CHUNK_HEADER.unpack(_take(file, _CHUNK_HEADER.size))
-    compression = _take(file, min(name_length, 32))
-    (packed_size,) = _LENGTH.unpack(_take(file, _LENGTH.size))
+    size, checksum, name_length = _CHUNK_HEADER.unpack(read_exactly(file, _CHUNK_HEADER.size))
+    compression = read_exactly(file, min(name_length, 32))
+    (packed_size,) = _LENGTH.unpack(read_exactly(file, _LENGTH.size))
     start = file.tell()
     if size > MAX_CHUNK_BYTES:
         raise ValueError(f"it unpacks to more than the limit of {MAX_CHUNK_BYTES} bytes")
@@ -168,7 +168,7 @@ def _checked(file: IO[bytes], end: int) -> tuple[IO[bytes], int]:
     found, unpacked, block = 0, 0, b""
     stream = _unpacking(file, start, packed_size, compression)
     while unpacked < size:
-        block = _take(stream, min(size - unpacked, _BLOCK_BYTES))
+        block = read_exactly(stream, min(size - unpacked, _BLOCK_BYTES))
         found, unpacked = zlib.crc32(block, found), unpacked + len(block)
     if stream.read(1):
         raise ValueError("it unpacks to more than it says")
@@ -184,7 +184,7 @@ def _chunk(file: IO[bytes], end: int) -> Iterator[Record]:
         opcode, length = _header(stream, size)
         record, used = _record(stream, opcode, length)
         while used < length:
-            used += len(_take(stream, min(length - used, _BLOCK_BYTES)))
+            used += len(read_exactly(stream, min(length - used, _BLOCK_BYTES)))
         if record:
             yield record
         size -= _RECORD_HEADER.size + length
@@ -192,7 +192,7 @@ def _chunk(file: IO[bytes], end: int) -> Iterator[Record]:
 
 def _unpacking(file: IO[bytes], start: int, length: int, compression: bytes) -> IO[bytes]:
     file.seek(start)
-    packed: Any = _Section(file, length)
+    packed: Any = Section(file, length)
     if compression == b"zstd":
         return zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
     if compression == b"lz4":
@@ -200,22 +200,3 @@ def _unpacking(file: IO[bytes], start: int, length: int, compression: bytes) -> 
     if compression:
         raise ValueError(f"its compression, {compression.decode(errors='replace')!r}, is unknown")
     return packed
-
-
-def _take(stream: IO[bytes], length: int) -> bytes:
-    data = stream.read(length)
-    if len(data) < length:
-        raise EOFError("it ends early")
-    return data
-
-
-class _Section:
-    """The next `length` bytes of a file."""
-
-    def __init__(self, file: IO[bytes], length: int) -> None:
-        self._file, self._left = file, length
-
-    def read(self, length: int) -> bytes:
-        data = self._file.read(min(length, self._left))
-        self._left -= len(data)
-        return data

@@ -12,7 +12,7 @@ from roboscout.errors import InputError
 from roboscout.frames import DEFAULT_STREAM, MAX_COORDINATE, MAX_NAME_LENGTH, Frame, RobotKey
 from roboscout.service.recordings.about import About
 from roboscout.service.recordings.assembly import assemble
-from roboscout.service.recordings.notices import warn
+from roboscout.service.recordings.notices import held_notices, warn
 from roboscout.service.recordings.roles import assign, listed, profile_for, role_name, up_axis
 from roboscout.service.recordings.rotations import on_floor
 from roboscout.service.recordings.skips import Skips
@@ -110,7 +110,9 @@ class _LogClock:
 
 
 def _no_poses(bag: Bag, tree: Tree) -> str:
-    topics = listed((f"{x.name} ({x.type}, {count} messages)" for x, count in sorted(bag.topics.items())), "\n    ")
+    with held_notices():
+        counts = sorted(bag.topics().items())
+    topics = listed((f"{x.name} ({x.type}, {count} messages)" for x, count in counts), "\n    ")
     lines = [f"{bag.path}: no robot's poses were found in this bag"]
     lines.append("  They are read from /tf, and from Odometry, PoseStamped and PoseWithCovarianceStamped topics.")
     if tree.links:
