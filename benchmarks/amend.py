@@ -5,6 +5,7 @@ A fit on both at once lets the other play move its thresholds, and scores lower 
 
 import numpy as np
 
+from roboscout.behaviors.fitting.learner import softmax
 from roboscout.behaviors.fitting.phases import NONE, OVER, PHASES, UNKNOWN, Timeline
 from roboscout.behaviors.fitting.replay import Augmentation, replay
 from roboscout.behaviors.fitting.tracked_matches import TrackedMatches
@@ -21,13 +22,8 @@ _STEPS, _RATE, _BATCH, _MOST_ROWS = 6000, 1e-3, 256, 600_000
 _BOUNDED = {"ball_distance": "below", "meeting_lead": "above", "ball_along": "above"}
 
 
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
 def _says(network: Network, values: np.ndarray) -> np.ndarray:
-    return _softmax(forward(network.layers, values)[-1])
+    return softmax(forward(network.layers, values)[-1])
 
 
 def _known_cells(tracked: TrackedMatches, name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -71,7 +67,7 @@ def _train(network: Network, matches: Examples, other: Examples, other_share: fl
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     for step, batch in enumerate(np.hstack(batches), 1):
         fed, rate = forward(layers, values[batch]), _RATE * (1 - step / _STEPS) * min(step / 200, 1)
-        for index, slope in list(backward(layers, fed, _softmax(fed[-1]) - wanted[batch])):
+        for index, slope in list(backward(layers, fed, softmax(fed[-1]) - wanted[batch])):
             gradient = np.vstack([fed[index].T @ slope, slope.sum(axis=0)])
             means[index] += 0.1 * (gradient - means[index])
             squares[index] += 0.01 * (gradient**2 - squares[index])
@@ -141,7 +137,7 @@ def shrink(model: FittedBehavior, name: str, matches: TrackedMatches, widths: tu
         )
     network, examples = (
         Network([model.network.inputs[x] for x in kept[0]], smaller),
-        (many[:, kept[0]], _softmax(fed[-1])),
+        (many[:, kept[0]], softmax(fed[-1])),
     )
     for _ in range(3):
         network = _train(network, examples, examples, 0.5)

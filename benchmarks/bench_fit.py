@@ -1,33 +1,26 @@
-"""How long `fit` parts, how few labels it needs, and how well one team's models describe another's players."""
+"""How long `fit` takes, how few labels it needs, and how well one team's models describe another's players."""
 
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-
-from benchmarks.harness import Row
+from benchmarks.harness import Row, run_command
 from benchmarks.labelled import CHECK, TRAIN, listed, verdicts
 from benchmarks.teaching import only
 from roboscout.behaviors.analysis.score import Truth, figures
 from roboscout.service.recordings.match_folder import read_truth, write_truth
 
 _FEW = 36
+_MOST_CPU_S, _MOST_MB = 150, 650
+
+
+def run_fit(*arguments: object) -> tuple[float, float]:
+    """CPU seconds and peak megabytes."""
+    return run_command("fit", "--anew", "--overwrite", *arguments)[1:]
 
 
 def timed_fit(*arguments: object) -> str:
-    began, peak = time.perf_counter(), 0
-    command = [sys.executable, "-m", "roboscout", "fit", "--anew", "--overwrite", *map(str, arguments)]
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.1)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return f"{time.perf_counter() - began:.0f} s, {peak / 1e6:.0f} MB"
+    return "{:.0f} s, {:.0f} MB".format(*run_fit(*arguments))
 
 
 def cyrus_only(folder: Path) -> Truth:
@@ -56,6 +49,13 @@ def measure() -> Iterator[Row]:
             took = timed_fit(few, "--out", folder / "few")
             f1 = figures(verdicts(CHECK, folder / "few"))[behavior].f1
             yield Row(f"{behavior} from {_FEW} labels", f"{took}; F1 {f1:.3f} on other matches")
+
+        # The fits above have compiled the kernels.
+        cpu_s, megabytes = run_fit(*TRAIN, "--out", folder / "all")
+        title = f"five behaviors from {len(TRAIN)} matches"
+        yield Row(title, f"{cpu_s:.0f} s of CPU", f"at most {_MOST_CPU_S}", cpu_s <= _MOST_CPU_S)
+        yield Row("  at its peak", f"{megabytes:.0f} MB", f"at most {_MOST_MB}", megabytes <= _MOST_MB)
+        yield Row("  F1 on other matches", listed(figures(verdicts(CHECK, folder / "all"))))
 
         helios = [one for one in TRAIN if "cyrus" not in one.name]
         yield Row(f"four behaviors from {len(helios)} matches", timed_fit(*helios, "--out", folder / "helios"))

@@ -67,7 +67,7 @@ def fit_behavior(
     on_step(completed=(FOLDS + 2) / (FOLDS + 3))
 
     # Few labels are tried in more augmentations, so that thresholds follow the play rather than its accidents.
-    trials = training_set.augmentations[: np.clip(2000 // timeline.count, 1, 3)]
+    trials = training_set.augmentations[: np.clip(1500 // timeline.count, 1, 3)]
     held_out = [training_set.hold_out(learners, prefilter, augmentation) for augmentation in trials]
     decision = tune_overlap(held_out, timeline) if timeline.lasting else tune(held_out, timeline, turns, effort, rng)
     verdicts = [one.judge(decision) for one in held_out]

@@ -22,6 +22,7 @@ LAGS_S, LONG_LAGS_S = (0.1, 0.2, 0.3, 0.5, 0.8), (0.4, 1.2, 3.0)
 _OF_THE_FEED = {"noise", "has_heading", "unseen", "top_speed", "thrust", "slip", "turn_cosine"}
 _NOT_OF_PAIRS = {"x", "y", "pair_time", "approach"}
 _ALIKE = 0.997
+_ENOUGH_ROWS = 6000
 
 _MOST_BOUNDS = 5
 _LOST_SHARE = 0.002
@@ -63,6 +64,7 @@ def _is_recent(name: str) -> bool:
 
 def scale_inputs(inputs: Sequence[Input], catalog: Catalog, busy: Numbers, idle: Numbers) -> dict[int, Input]:
     """Those that vary in their own way, by their column. Each is finest where executions have it."""
+    busy, idle = (x[:: len(x) // _ENOUGH_ROWS + 1] for x in (busy, idle))
     scaled = {
         column: _scale(one.feature, catalog.find(one.feature, True).feature.unit, busy[:, column], idle[:, column])
         for column, one in enumerate(inputs)

@@ -19,8 +19,8 @@ _BATCH = 256
 _ONES = np.ones(_BATCH, np.float32)
 _RATE = 6e-3
 _WARM_UP = 0.05
-# Samples are kept as 16-bit multiples of this, which halves the memory that a fit takes.
-_GRAIN = 1 / 16384
+# Samples take most of a fit's memory, so each value, which lies from -1 to 1, is kept as a byte.
+_GRAIN = 1 / 127
 # An input whose weights are smaller than this has been given up.
 _UNUSED = 0.01
 
@@ -29,14 +29,16 @@ class Samples:
     """Rows of scaled inputs from some replays. `origins` numbers each row's replay, and `places` its cell there."""
 
     def __init__(self, inputs: Sequence[Input], replays: Iterable[Iterable[tuple[Ints, Numbers]]]) -> None:
-        self.inputs, parts = (
-            inputs,
-            [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, len(inputs)), np.int16))],
-        )
+        # A bytearray grows in place, where joining arrays would hold all rows twice.
+        self.inputs, rows, origins, places = inputs, bytearray(), [], []
         for number, batches in enumerate(replays):
-            parts += [(np.full(len(x), number), x, np.rint(values / _GRAIN).astype(np.int16)) for x, values in batches]
-        self.origins, self.places, self.rows = map(np.concatenate, zip(*parts, strict=True))
-        some = self.values(slice(None, None, len(self.rows) // 20_000 + 1))
+            for found, values in batches:
+                rows += np.rint(values / _GRAIN).astype(np.int8).tobytes()
+                origins.append(np.full(len(found), number, np.int8))
+                places.append(found)
+        self.origins, self.places = np.concatenate(origins), np.concatenate(places)
+        self.rows = np.frombuffer(rows, np.int8).reshape(len(self.places), len(inputs))
+        some = self.values(slice(None, None, len(self.rows) // 10_000 + 1))
         self.mean, self.spread = some.mean(axis=0), some.std(axis=0) + np.float32(0.02)
 
     def values(self, rows: Ints | slice) -> Numbers:
@@ -49,7 +51,7 @@ def _noise_table() -> Numbers:
     return np.random.default_rng(0).standard_normal(2 * _BATCH * MAX_WIDTH, np.float32)
 
 
-def _softmax(logits: Numbers) -> Numbers:
+def softmax(logits: Numbers) -> Numbers:
     odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
     return odds / odds.sum(axis=1, keepdims=True)
 
@@ -99,13 +101,13 @@ class Learner:
         values, current = np.empty((_BATCH, len(columns)), np.float32), [layer[0] for layer in layers]
         while self._done < until * self._steps:
             batch = rows[self._rng.integers(len(rows), size=_BATCH)]
-            _load(self._samples.rows, batch, columns, gain, offset, values)
+            _load(self._samples.rows.take(batch, axis=0), columns, gain, offset, values)
             if self._noise is not None:
                 values.ravel()[:] += self._noise[self._rng.integers(len(self._noise) - values.size) :][: values.size]
             fed = forward(current, values)
             if offsets is not None:
                 fed[-1][:, 0] += offsets[batch]
-            _cross_entropy_slope(fed[-1], batch, classes, weights)
+            _cross_entropy_slope(fed[-1], classes[batch], weights[batch])
             for index, slope in backward(current, fed, fed[-1]):
                 np.matmul(fed[index].T, slope, out=layers[index][1, :-1])
                 np.matmul(_ONES, slope, out=layers[index][1, -1])
@@ -114,7 +116,9 @@ class Learner:
             rate = _RATE * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
             for layer in layers:
                 _adam(layer.reshape(4, -1), rate, self._decay, 1 - 0.99**self._done)
-            _shrink_rows(layers[0][0, :-1], rate * self._lasso)
+            # The group lasso's step: each input's weights lose the same length.
+            first = current[0][:-1]
+            first *= np.maximum(1 - float(rate * self._lasso) / np.sqrt(np.vecdot(first, first) + 1e-18), 1e-3)[:, None]
 
     def train_pruned(
         self, rows: Ints, classes: NDArray[np.int8], weights: Numbers, most_inputs: int, offsets: Numbers | None = None
@@ -143,30 +147,36 @@ class Learner:
 
     def predict(self, values: Numbers) -> Numbers:
         """Each class's probability, for rows that have all of the samples' columns."""
-        return _softmax(forward(self.network().layers, values[:, self.columns])[-1])
+        return softmax(forward(self.network().layers, values.take(self.columns, axis=1))[-1])
+
+    def predict_samples(self, rows: Ints) -> Numbers:
+        """In parts, since floats take four times the room of the samples."""
+        parts = np.array_split(rows, len(rows) // 4096 + 1)
+        return np.concatenate([self.predict(self._samples.values(part)) for part in parts])
 
 
 @kernel
-def _load(rows: NDArray[np.int16], batch: Ints, columns: Ints, gain: Numbers, offset: Numbers, out: Numbers) -> None:
-    for index in range(len(batch)):
-        row, values = rows[batch[index]], out[index]
+def _load(rows: NDArray[np.int8], columns: Ints, gain: Numbers, offset: Numbers, out: Numbers) -> None:
+    for index in range(len(rows)):
+        row, values = rows[index], out[index]
         for column in range(len(columns)):
             values[column] = np.float32(row[np.uint64(columns[column])]) * gain[column] + offset[column]
 
 
 @kernel
-def _cross_entropy_slope(logits: Numbers, batch: Ints, classes: NDArray[np.int8], weights: Numbers) -> None:
+def _cross_entropy_slope(logits: Numbers, classes: NDArray[np.int8], weights: Numbers) -> None:
     """Replaces the logits by the mean weighted loss's gradient."""
-    for index in range(len(batch)):
-        row = logits[index]
-        largest, total = row[0], np.float32(0)
-        for value in row:
-            largest = max(largest, value)
-        for column in range(len(row)):
-            row[column] = np.exp(max(row[column] - largest, np.float32(-20)))
-            total += row[column]
-        for column in range(len(row)):
-            row[column] = (row[column] / total - (column == classes[batch[index]])) * weights[batch[index]] / _BATCH
+    rows, columns = logits.shape
+    for row in range(rows):
+        largest, total, weight = logits[row, 0], np.float32(0), weights[row] / np.float32(rows)
+        for column in range(columns):
+            largest = max(largest, logits[row, column])
+        for column in range(columns):
+            logits[row, column] = np.exp(max(logits[row, column] - largest, np.float32(-20)))
+            total += logits[row, column]
+        for column in range(columns):
+            logits[row, column] *= weight / total
+        logits[row, classes[row]] -= weight
 
 
 @kernel
@@ -181,15 +191,3 @@ def _adam(layer: Numbers, rate: float, decay: float, warmed: float) -> None:
         weights[index] = kept * weights[index] - step * means[index] / (
             np.sqrt(squares[index] * unbias) + np.float32(1e-7)
         )
-
-
-@kernel
-def _shrink_rows(weights: Numbers, by: float) -> None:
-    """The group lasso's step: each input's weights lose the same length."""
-    for row in weights:
-        square = np.float32(1e-18)
-        for weight in row:
-            square += weight * weight
-        kept = np.float32(max(1 - by / np.sqrt(square), 1e-3))
-        for column in range(len(row)):
-            row[column] *= kept

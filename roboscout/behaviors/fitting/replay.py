@@ -18,7 +18,7 @@ from roboscout.behaviors.tracking.world import NOBODY, Floats, Ints, Record, Rec
 from roboscout.config.behavior import PAIR_TARGETS, Condition
 from roboscout.kernel import bind, inline_kernel, kernel
 
-_CELLS_AT_ONCE = 16_384
+_CELLS_AT_ONCE = 4096
 # Faults are drawn from a table of this many, a prime.
 _FAULTS = 65_521
 
@@ -51,18 +51,17 @@ def replay(
     bounds = Conditions(plan, "sample", paired)
     bounds.add(gate.items())
     wanted = bounds.array(), locate_inputs(inputs, plan, "demand", paired)
-    ticks, slots = np.divmod(cells, tracked.who.shape[1])
-    others = np.full_like(slots, NOBODY) if actors is None else actors
-    if tracked.pairs:
-        slots, others = np.array([*tracked.pairs.slots, (NOBODY, NOBODY)])[tracked.who.ravel()[cells]].T
-    places = np.column_stack([tracked.samples[ticks], slots, others])
+    others = np.full(len(cells), NOBODY) if actors is None else actors
+    members = np.array([*tracked.pairs.slots, (NOBODY, NOBODY)]) if tracked.pairs else None
 
     play = _playback(tracked, FeatureTable(plan, world := World(tracked.profile)), world, augmentation, rng)
     values, done = np.empty((_CELLS_AT_ONCE, len(inputs)), np.float32), np.zeros(2, np.int64)
-    for first in range(0, len(places), _CELLS_AT_ONCE):
-        batch = places[first : first + _CELLS_AT_ONCE]
-        passed = np.zeros(len(batch), np.bool_)
-        play(*wanted, plan.wanted["demand"], done, batch, passed, values)
+    for first in range(0, len(cells), _CELLS_AT_ONCE):
+        batch = slice(first, first + _CELLS_AT_ONCE)
+        ticks, slots = np.divmod(cells[batch], tracked.who.shape[1])
+        robots = (slots, others[batch]) if members is None else members[tracked.who[ticks, slots]].T
+        places, passed = np.column_stack([tracked.samples[ticks], *robots]), np.zeros(len(ticks), np.bool_)
+        play(*wanted, plan.wanted["demand"], done, places, passed, values)
         yield first + np.flatnonzero(passed), values[: passed.sum()]
 
 

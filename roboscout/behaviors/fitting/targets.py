@@ -1,5 +1,8 @@
 """Learns whom a behavior is aimed at: a network that scores each candidate."""
 
+from collections.abc import Callable
+from functools import partial
+from operator import itemgetter
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -31,8 +34,11 @@ def fit_target(
     tracked: TrackedMatches, timeline: Timeline, augmentations: list[Augmentation], rng: np.random.Generator
 ) -> Aim | None:
     """A label names its target by id alone, so both sides are tried, and the one that is easier to learn wins."""
-    aims = [aim for side in get_args(Side) if (aim := _fit_side(tracked, timeline, side, augmentations, rng))]
-    return max(aims, key=lambda aim: aim.right, default=None)
+    tried = [one for side in get_args(Side) if (one := _try_side(tracked, timeline, side, augmentations, rng))]
+    if not tried:
+        return None
+    right, side, learn_from_all = max(tried, key=itemgetter(0))
+    return Aim(side, learn_from_all().network(), right)
 
 
 def _choices(tracked: TrackedMatches, timeline: Timeline, side: Side) -> np.ndarray:
@@ -51,9 +57,10 @@ def _choices(tracked: TrackedMatches, timeline: Timeline, side: Side) -> np.ndar
     return np.array(sorted(rows), np.int64).reshape(-1, 4)
 
 
-def _fit_side(
+def _try_side(
     tracked: TrackedMatches, timeline: Timeline, side: Side, augmentations: list[Augmentation], rng: np.random.Generator
-) -> Aim | None:
+) -> tuple[float, Side, Callable[[], Learner]] | None:
+    """The share of right choices on held-out play, the side, and the training that is left to do."""
     ticks, slots, actors, wrong = _choices(tracked, timeline, side).T
     labels = (wrong == 0).sum() // _SIGNAL_TICKS
     if labels < _LEAST_LABELS:
@@ -74,9 +81,9 @@ def _fit_side(
     tested = np.flatnonzero(held & (samples.origins == 0))
     right = 0.0
     if len(tested) and not held.all():
-        scores = learn(np.flatnonzero(~held), steps // 3).predict(samples.values(tested))[:, 0]
+        scores = learn(np.flatnonzero(~held), steps // 3).predict_samples(tested)[:, 0]
         right = _share_right(scores, (ticks * timeline.slots + actors)[place[tested]], classes[tested])
-    return Aim(side, learn(np.arange(len(place)), steps).network(), right)
+    return right, side, partial(learn, np.arange(len(place)), steps)
 
 
 def _share_right(scores: np.ndarray, choices: np.ndarray, wrong: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """Turns one behavior's labels into samples, and teaches networks with them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from roboscout.behaviors.fitting.inputs import (
     LAGS_S,
     LONG_LAGS_S,
+    Gate,
     apply_scales,
     count_recent,
     find_gate,
@@ -52,16 +54,14 @@ class Recipe(NamedTuple):
 
     @staticmethod
     def of(timeline: Timeline, effort: float) -> "Recipe":
-        """More labels bear a larger network, longer training and less restraint. An instant has few ticks to teach."""
+        """More labels bear longer training and less restraint. A large network learns a thousand of them by heart."""
         labels = timeline.count
         if timeline.lasting:
             return Recipe((24, PHASES), 48, int(effort * 1000), 12 / labels**0.5)
-        if labels >= 2000 and timeline.instant:
+        if labels >= 1500:
             return Recipe((128, 64, 32, PHASES), 200, int(effort * 8000), 0.35)
-        if labels < 500 or timeline.instant:
-            steps = effort * np.clip(7 * labels, 1400, 4000)
-            return Recipe((64, 32, 32, PHASES), 160, int(steps), float(np.clip(16 / labels**0.5, 0.3, 1.0)))
-        return Recipe((160, 96, 48, PHASES), 256, int(effort * min(8 * labels, 12_000)), max(16 / labels**0.5, 0.3))
+        steps = effort * np.clip(7 * labels, 1400, 4000)
+        return Recipe((64, 32, 32, PHASES), 160, int(steps), float(np.clip(16 / labels**0.5, 0.3, 1.0)))
 
 
 class TrainingSet:
@@ -71,23 +71,28 @@ class TrainingSet:
         self._tracked, self._timeline, self._rng = tracked, timeline, rng
         self._guess = timeline.paint(timeline.guess)
         self._near = timeline.near_labels()
-        present = offered_on(tracked, timeline.lasting)
-        idle = self._values(present, (NONE,), Augmentation())
-        busy = np.concatenate([self._values(present, (BEGUN, RUNNING), _AUGMENTATIONS[n]) for n in (0, 5, 7)])
-        scaled = scale_inputs(present, tracked.catalog, busy, idle)
-        if timeline.lasting:
-            scaled = {column: x._replace(scale=x.scale * (_COARSER if x.squash else 1)) for column, x in scaled.items()}
-        self.inputs = with_history([*scaled.values()], LONG_LAGS_S if timeline.lasting else LAGS_S)
-        recent = dict([*scaled.items()][: count_recent(self.inputs)])
-        self.gate, self._passing = range_gate(tracked), 1.0
-        if not (timeline.lasting or tracked.pairs):
-            inside, outside = apply_scales(recent, busy), apply_scales(recent, idle)
-            self.gate, self._passing = find_gate([*recent.values()], inside, outside, timeline.count)
+        self.inputs, self.gate, self._passing = self._choose_inputs()
         mirrors, turns = self._find_symmetries()
         self.augmentations = [
             x._replace(mirrored=x.mirrored and mirrors, turned=x.turned and turns) for x in _AUGMENTATIONS
         ]
         self._draw(self.augmentations)
+
+    def _choose_inputs(self) -> tuple[list[Input], Gate, float]:
+        """With the gate, and the share of idle play that it lets through."""
+        tracked, lasting = self._tracked, self._timeline.lasting
+        present = offered_on(tracked, lasting)
+        idle = self._values(present, (NONE,), Augmentation())
+        busy = np.concatenate([self._values(present, (BEGUN, RUNNING), _AUGMENTATIONS[n]) for n in (0, 5, 7)])
+        scaled = scale_inputs(present, tracked.catalog, busy, idle)
+        if lasting:
+            scaled = {column: x._replace(scale=x.scale * (_COARSER if x.squash else 1)) for column, x in scaled.items()}
+        inputs = with_history([*scaled.values()], LONG_LAGS_S if lasting else LAGS_S)
+        if lasting or tracked.pairs:
+            return inputs, range_gate(tracked), 1.0
+        recent = dict([*scaled.items()][: count_recent(inputs)])
+        inside, outside = apply_scales(recent, busy), apply_scales(recent, idle)
+        return inputs, *find_gate([*recent.values()], inside, outside, self._timeline.count)
 
     def _some(self, cells: Ints, most: float) -> Ints:
         return cells[self._rng.random(len(cells)) * len(cells) < most]
@@ -99,12 +104,11 @@ class TrainingSet:
     def learn_prefilter(self, learner: Learner) -> Learner:
         """A tiny network on a few present features, whose first class is the likelier wherever `learner` would stir."""
         rows = self._some(np.arange(len(self.cells)), _PREFILTER_SAMPLES)
-        parts = np.array_split(rows, len(rows) // 8192 + 1)
         idle = np.ones(len(self.cells), np.int8)
-        idle[rows] = np.concatenate([learner.predict(self.samples.values(x))[:, NONE] > _STIRRING for x in parts])
+        idle[rows] = learner.predict_samples(rows)[:, NONE] > _STIRRING
         prefilter = Learner(self.samples, (16, 2), 1500, 0.3, self._rng, inputs=count_recent(self.inputs))
         prefilter.train_pruned(rows, idle, np.where(idle, self.weights, np.float32(8)), 24)
-        kept, shut = prefilter.predict(self.samples.values(rows[idle[rows] == 0][:40_000])).T
+        kept, shut = prefilter.predict_samples(rows[idle[rows] == 0][:40_000]).T
         prefilter.favor(
             np.quantile(np.append(shut / kept, 1.0), 1 - _PREFILTER_LOSS) * (1 + 100 / self._timeline.count)
         )
@@ -117,13 +121,14 @@ class TrainingSet:
         most_near = _SAMPLES_AN_AUGMENTATION * 2 / 3
         most_far = np.clip(2 * len(near), 5000, _SAMPLES_AN_AUGMENTATION / 3) / self._passing
         far_weight = max(len(far) / most_far, 1) / max(len(near) / most_near, 1)
-        wanted = [np.union1d(self._some(near, most_near), self._some(far, most_far)) for _ in augmentations]
-        plays = zip(augmentations, wanted, strict=True)
-        self.samples = Samples(
-            self.inputs, (replay(self._tracked, x, self._rng, cells, self.inputs, self.gate) for x, cells in plays)
-        )
-        self._augmentation = self.samples.origins
-        self.cells = np.concatenate([x[self.samples.places[self._augmentation == n]] for n, x in enumerate(wanted)])
+
+        def batches(augmentation: Augmentation) -> Iterator[tuple[Ints, Numbers]]:
+            cells = np.sort(np.append(self._some(near, most_near), self._some(far, most_far)))
+            for found, values in replay(self._tracked, augmentation, self._rng, cells, self.inputs, self.gate):
+                yield cells[found], values
+
+        self.samples = Samples(self.inputs, map(batches, augmentations))
+        self._augmentation, self.cells = self.samples.origins, self.samples.places
         self.weights = np.where(self._near[self.cells], 1, far_weight).astype(np.float32)
         self._fold = self._timeline.folds(self.cells)
 
@@ -136,7 +141,8 @@ class TrainingSet:
         tested = [
             np.flatnonzero((self._augmentation == x) & (self._fold == 0) & (classes == RUNNING)) for x in range(3)
         ]
-        plain, *varied = ((1 - probe.predict(self.samples.values(rows))[:, NONE]).sum() for rows in tested)
+        plain, *varied = ((1 - probe.predict_samples(rows)[:, NONE]).sum() for rows in tested)
+        del self.samples  # before the next are drawn
         return varied[0] > 0.7 * plain, varied[1] > 0.7 * plain
 
     def learn(self, recipe: Recipe, held_out_fold: int | None = None) -> tuple[Learner, Ints]:
@@ -150,7 +156,7 @@ class TrainingSet:
 
         plain, opening = self.cells[self._augmentation == 0], timeline.opening_cells()
         found = np.minimum(plain.searchsorted(opening.ravel()), len(plain) - 1)
-        probabilities = learner.predict(self.samples.values(found))
+        probabilities = learner.predict_samples(found)
         probabilities[plain[found] != opening.ravel()] = np.nan
         turns = timeline.align(probabilities.reshape(*opening.shape, PHASES))
         # Alignment can uncover a cell that is outside the scored spans.
@@ -164,7 +170,7 @@ class TrainingSet:
         idle = np.empty(len(rows))
         for fold in range(FOLDS):
             held = self._fold[rows] == fold
-            idle[held] = self.learn(recipe, fold)[0].predict(self.samples.values(rows[held]))[:, NONE]
+            idle[held] = self.learn(recipe, fold)[0].predict_samples(rows[held])[:, NONE]
         rows = rows[np.argsort(idle)]
         right = np.cumsum(self.weights[rows] * (self._guess[self.cells[rows]] != NONE))
         return float(np.max(2 * right / (np.cumsum(self.weights[rows]) + right[-1])))

@@ -1,20 +1,19 @@
 """Runs the real loop on a model's probabilities for some cells."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from roboscout.behaviors.fitting.examples import Detections
+from roboscout.behaviors.fitting.learner import softmax
 from roboscout.behaviors.fitting.rows import Rows
 from roboscout.behaviors.fitting.tracked_matches import ABSENT
-from roboscout.behaviors.fitting.tuning import Decision, run_decision, steps_of
+from roboscout.behaviors.fitting.tuning import Decision, Stirrings
 from roboscout.behaviors.models.model_file import FittedBehavior
 from roboscout.behaviors.models.network import Numbers, forward
-from roboscout.behaviors.tracking.world import SAMPLE_S, Ints
+from roboscout.behaviors.tracking.world import Ints
 
-_STIRRING, _TICKS_BEFORE, _TICKS_AFTER = 0.97, 3, 6
-_LONG_GAP_TICKS = 100
+_STIRRING = 0.97
 
 
 class Outputs(NamedTuple):
@@ -51,19 +50,12 @@ def decision_of(model: FittedBehavior) -> Decision:
 
 
 class Trial:
-    """Prepared once for any number of decisions. Rows do not affect each other, so they take turns in the loop."""
+    """Prepared once for any number of decisions."""
 
     def __init__(self, rows: Rows, outputs: Outputs) -> None:
-        odds = np.exp(outputs.logits - outputs.logits.max(axis=1, keepdims=True), dtype=float)
-        probabilities = odds / odds.sum(axis=1, keepdims=True)
-        clock = rows.clock(outputs.cells)
-        around = np.unique(clock[probabilities[:, -1] < _STIRRING, None] + np.arange(-_TICKS_BEFORE, _TICKS_AFTER + 1))
-        clock, kept, _ = np.intersect1d(clock, around, assume_unique=True, return_indices=True)
-        self._cells, self._probabilities = outputs.cells[kept], probabilities[kept]
-        self._gaps = np.diff(clock, prepend=-_LONG_GAP_TICKS) - 1
-        self._steps_s = steps_of(rows.tracked, self._cells // rows.width)
+        cells, shares = outputs.cells, softmax(outputs.logits)
+        self._stirrings = Stirrings(rows.tracked, cells, rows.clock(cells), shares, shares[:, -1] < _STIRRING)
 
     def run(self, decision: Decision) -> Detections:
-        idle_before = np.minimum(self._gaps, math.ceil(decision.behavior.release_s / SAMPLE_S) + 1)
-        signalled, running = run_decision(decision, self._probabilities, idle_before, self._steps_s)
-        return Detections(self._cells[signalled > 0], self._cells[running])
+        signalled, running = self._stirrings.run(decision)
+        return Detections(self._stirrings.cells[signalled > 0], self._stirrings.cells[running])

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from roboscout.behaviors.analysis.overlap import Overlap
-from roboscout.behaviors.analysis.score import Verdict, judge
+from roboscout.behaviors.analysis.score import Judge, Verdict
 from roboscout.behaviors.fitting.phases import (
     BEGUN,
     NONE,
@@ -26,19 +26,19 @@ from roboscout.behaviors.hmm.executions import RECOGNIZED
 from roboscout.behaviors.hmm.loop import Loop, run_behaviors
 from roboscout.behaviors.models.model_file import log_odds
 from roboscout.behaviors.models.network import Numbers
-from roboscout.behaviors.tracking.world import SAMPLE_S, Floats, Ints, Records
+from roboscout.behaviors.tracking.world import SAMPLE_S, Floats, Ints
 from roboscout.config.behavior import OTHERWISE, Behavior, State
 from roboscout.events import Event
-from roboscout.frames import RobotKey
+from roboscout.frames import Id, RobotKey
 from roboscout.kernel import kernel
 
-_GENERATIONS, _POPULATION, _ELITE = 12, 36, 9
+Flags = NDArray[np.bool_]
+
+_GENERATIONS, _POPULATION, _ELITE = 10, 24, 6
 # Moving one knob through its whole range must save about twice this many errors.
 _STUBBORNNESS = 6.0
 # Only the ticks around one in which "none" is less likely than this can bring or hold a signal.
 _STIRRING, _TICKS_BEFORE, _TICKS_AFTER = 0.85, 3, 6
-# After this many idle ticks, every instance and execution has ended.
-_FLUSH_TICKS = 8
 
 
 class _Knobs(NamedTuple):
@@ -77,76 +77,71 @@ class Decision(NamedTuple):
     sharpness: float
 
 
-class HeldOut:
+class Stirrings:
+    """The stretches around the cells that stir, prepared once for any number of decisions.
+
+    Rows do not affect each other, so they take turns in the loop: `clock` counts one row's ticks after another's.
+    """
+
+    def __init__(self, tracked: TrackedMatches, cells: Ints, clock: Ints, probabilities: Numbers, stirs: Flags) -> None:
+        order, stirring = np.argsort(clock), np.sort(clock[stirs])
+        first, last = clock[order] - _TICKS_AFTER, clock[order] + _TICKS_BEFORE
+        kept = order[stirring.searchsorted(first) < stirring.searchsorted(last, "right")]
+        self.cells, self._probabilities = cells[kept], probabilities[kept].astype(float)
+        self._gaps = np.diff(clock[kept], prepend=-2) - 1
+        # A slow camera's ticks are longer than samples.
+        steps_s = tracked.steps["since_sample_s"][tracked.samples[self.cells // tracked.who.shape[1]]]
+        self.steps_s = np.where(steps_s > 1.7 * SAMPLE_S, steps_s, SAMPLE_S)
+
+    def run(self, decision: Decision) -> tuple[Floats, Flags]:
+        """For each cell, the probability of the `recognized` that it brings, and whether an execution is open."""
+        loop = Loop(build_chains([decision.behavior]), rows=1)
+        loop.rows["watched"] = True
+        # One instance for each tick until the timeout, and one that is overdue.
+        loop.make_room(math.ceil(decision.behavior.timeout_s / SAMPLE_S) + 2)
+        # After this many idle ticks, every instance and execution has ended.
+        idle_before = np.minimum(self._gaps, math.ceil(loop.chains["release_s"][0] / SAMPLE_S) + 1)
+        evidence = (self._probabilities @ decision.mix.T) ** decision.sharpness
+        arrays = loop.chains, loop.rows, loop.likelihood, loop.pools, loop.instances, loop.progress, loop.signals
+        signalled, running = np.zeros(len(self.cells)), np.zeros(len(self.cells), np.bool_)
+        _run_loop(evidence, idle_before, self.steps_s, arrays, signalled, running)
+        return signalled, running
+
+
+class HeldOut(Stirrings):
     """The phase probabilities of some cells, each from a network that never saw its stretch of play."""
 
     def __init__(self, tracked: TrackedMatches, timeline: Timeline, cells: Ints, probabilities: Numbers) -> None:
         ticks, slots = np.divmod(cells, timeline.slots)
-        # Robots do not affect each other in the loop, so they take turns in one row.
-        clock = slots * 2 * timeline.ticks + ticks
-        stirring = clock[(probabilities[:, NONE] < _STIRRING) & timeline.matters()[cells]]
-        around = np.unique(stirring[:, None] + np.arange(-_TICKS_BEFORE, _TICKS_AFTER + 1))
-        clock, rows, _ = np.intersect1d(clock, around, assume_unique=True, return_indices=True)
-        ticks, slots, self._probabilities = ticks[rows], slots[rows], probabilities[rows].astype(float)
-        self._idle_before = np.minimum(np.diff(clock, prepend=-2) - 1, _FLUSH_TICKS)
-        self._times, self._who = tracked.times[ticks], tracked.who[ticks, slots]
-        self._keys, self._truth = tracked.keys, timeline.truth
-        self._targets = [own for _, own in tracked.pairs.targets] if tracked.pairs else None
-        self._steps_s = steps_of(tracked, ticks)
-        self._phases = timeline.paint(timeline.guess)[cells[rows]] if timeline.lasting else None
+        stirs = (probabilities[:, NONE] < _STIRRING) & timeline.matters()[cells]
+        super().__init__(tracked, cells, slots * 2 * timeline.ticks + ticks, probabilities, stirs)
+        self._times, self._who = tracked.times[self.cells // timeline.slots], tracked.who.ravel()[self.cells]
+        self._keys, self._labels = tracked.keys, timeline.truth.labels
+        if tracked.pairs:
+            # Each pair is judged as a robot of its own.
+            pairs = zip(tracked.keys, tracked.pairs.targets, strict=True)
+            self._keys = [(team, str((own, aim))) for (team, own), (_, aim) in pairs]
+            self._labels = [x._replace(id=str((x.id, x.target_id))) for x in self._labels]
+        self._targets = [aim for _, aim in tracked.pairs.targets] if tracked.pairs else [None] * len(self._keys)
+        self._judge = Judge(timeline.truth._replace(labels=self._labels))
+        self._phases = timeline.paint(timeline.guess)[self.cells]
 
     def judge(self, decision: Decision) -> Verdict:
-        signalled, _ = self._run(decision)
-        rows, name = np.flatnonzero(signalled), self._truth.labels[0].behavior
+        signalled, _ = self.run(decision)
+        rows, name = np.flatnonzero(signalled), self._labels[0].behavior
         signals = zip(self._who[rows].tolist(), self._times[rows].tolist(), signalled[rows].tolist(), strict=True)
-        events = [signal(name, self._keys[who], t, probability) for who, t, probability in signals]
-        if not self._targets:
-            return judge(self._truth, events)
-        # Each pair is judged as a robot of its own.
-        aims = [self._targets[who] for who in self._who[rows].tolist()]
-        events = [replace(x, id=str((x.id, aim)), target_id=aim) for x, aim in zip(events, aims, strict=True)]
-        labels = [label._replace(id=str((label.id, label.target_id))) for label in self._truth.labels]
-        return judge(self._truth._replace(labels=labels), events)
+        return self._judge(signal(name, self._keys[who], t, p, self._targets[who]) for who, t, p in signals)
 
     def tally(self, decision: Decision) -> tuple[Overlap, int]:
         """Of a lasting behavior: the overlap, and the number of signals."""
-        assert self._phases is not None
-        signalled, running = self._run(decision)
-        said_s = self._steps_s * running * (self._phases != UNKNOWN)
-        seconds = sum(label.end - label.start for label in self._truth.labels)
+        signalled, running = self.run(decision)
+        said_s = self.steps_s * running * (self._phases != UNKNOWN)
+        seconds = sum(label.end - label.start for label in self._labels)
         right_s = min(said_s[self._phases != NONE].sum(), seconds)
         return Overlap(seconds, float(said_s.sum()), float(right_s)), int(np.count_nonzero(signalled * said_s))
 
-    def _run(self, decision: Decision) -> tuple[Floats, np.ndarray]:
-        return run_decision(decision, self._probabilities, self._idle_before, self._steps_s)
 
-
-def steps_of(tracked: TrackedMatches, ticks: Ints) -> Floats:
-    """How long each lasts. A slow camera's ticks are longer than samples."""
-    steps_s = tracked.steps["since_sample_s"][tracked.samples[ticks]]
-    return np.where(steps_s > 1.7 * SAMPLE_S, steps_s, SAMPLE_S)
-
-
-def run_decision(
-    decision: Decision, probabilities: Floats, idle_before: Ints, steps_s: Floats
-) -> tuple[Floats, np.ndarray]:
-    """`signalled` and `running`, as `run_loop` gives them."""
-    loop = Loop(build_chains([decision.behavior]), rows=1)
-    loop.rows["watched"] = True
-    # One instance for each tick until the timeout, and one that is overdue.
-    loop.make_room(math.ceil(decision.behavior.timeout_s / SAMPLE_S) + 2)
-    signalled, running = np.zeros(len(steps_s)), np.zeros(len(steps_s), np.bool_)
-    run_loop(
-        (probabilities @ decision.mix.T) ** decision.sharpness,
-        *(idle_before, signalled, running),
-        *(loop.chains, loop.rows, loop.likelihood, loop.pools, loop.instances, loop.progress, loop.signals),
-        playing=True,
-        steps_s=steps_s,
-    )
-    return signalled, running
-
-
-def signal(behavior: str, robot: RobotKey, t: float, probability: float) -> Event:
+def signal(behavior: str, robot: RobotKey, t: float, probability: float, target: Id | None = None) -> Event:
     """A `recognized` event with no more than scoring reads."""
     return Event(
         seq=0,
@@ -159,38 +154,24 @@ def signal(behavior: str, robot: RobotKey, t: float, probability: float) -> Even
         t=t,
         start=t,
         probability=probability,
+        target_id=target,
     )
 
 
 @kernel
-def run_loop(
-    evidence: Floats,
-    idle_before: Ints,
-    signalled: Floats,
-    running: np.ndarray,
-    chains: Records,
-    rows: Records,
-    likelihood: Floats,
-    pools: Records,
-    instances: Records,
-    progress: Records,
-    signals: Records,
-    playing: bool,
-    steps_s: Floats | None = None,
+def _run_loop(
+    evidence: Floats, idle_before: Ints, steps_s: Floats, loop: tuple[Any, ...], signalled: Floats, running: Flags
 ) -> None:
-    """`signalled[cell]` gets the probability of the `recognized` that `evidence[cell, state]` brings.
-
-    `running[cell]` says whether an execution is open. Without `steps_s`, each cell lasts one sample.
-    """
+    """evidence: (cells, states). In an idle tick, only the last state is possible."""
+    chains, rows, likelihood, pools, instances, progress, signals = loop
     t, states = 0.0, evidence.shape[1]
     for cell in range(len(evidence)):
-        dt_s = SAMPLE_S if steps_s is None else steps_s[cell]
         for idle in range(idle_before[cell], -1, -1):
-            t += dt_s
+            t += steps_s[cell]
             for state in range(states):
                 likelihood[0, 0, state] = state == states - 1 if idle else evidence[cell, state]
             count, _ = run_behaviors(
-                chains, rows, likelihood, pools, instances, progress, signals, t, dt_s, len(rows), playing
+                chains, rows, likelihood, pools, instances, progress, signals, t, steps_s[cell], 1, True
             )
             if count and signals[0].kind == RECOGNIZED:
                 signalled[cell] = signals[0].probability
