@@ -107,11 +107,12 @@ def replay_whole(
     actors: Ints | None = None,
 ) -> tuple[Ints, Numbers]:
     """In one batch, and with no gate."""
-    batches = [
-        (found, values.copy()) for found, values in replay(tracked, augmentation, rng, cells, inputs, {}, actors)
-    ]
-    found, values = zip((np.empty(0, np.int64), np.empty((0, len(inputs)), np.float32)), *batches, strict=True)
-    return np.concatenate(found), np.concatenate(values)
+    kept, whole = np.zeros(len(cells), np.bool_), np.empty((len(cells), len(inputs)), np.float32)
+    count = 0
+    for found, values in replay(tracked, augmentation, rng, cells, inputs, {}, actors):
+        kept[found], whole[count : count + len(found)] = True, values
+        count += len(found)
+    return np.flatnonzero(kept), whole[:count]
 
 
 @inline_kernel

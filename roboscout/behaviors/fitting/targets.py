@@ -68,6 +68,7 @@ def _try_side(
     cells, present = ticks * timeline.slots + slots, offered(tracked.catalog, tracked.profile)
     found, values = replay_whole(tracked, Augmentation(), rng, cells, present, actors)
     inputs = with_history([*scale_inputs(present, tracked.catalog, values[wrong[found] == 0], values).values()])
+    del values  # before the samples are drawn
     samples = Samples(inputs, (replay(tracked, one, rng, cells, inputs, {}, actors) for one in augmentations))
     place = samples.places
     classes, weights = wrong[place].astype(np.int8), np.ones(len(place), np.float32)
