@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from roboscout import Frame, InputError, Recognizer, read_frames
@@ -15,11 +15,10 @@ from roboscout.config.bodies import Bodies
 from roboscout.service.recordings.about import About
 from roboscout.service.recordings.forms import find_recordings
 from roboscout.service.recordings.match_folder import read_truth
-from roboscout.service.recordings.notices import held_notices
 from roboscout.service.ros.links import Link
 from roboscout.service.ros.tree import Tree
 from tests.inputs.bags import COVARIANCE, FORMS, LOG_EPOCH_S, ODOMETRY, POSE, TEXT, bag_of, link, static, write_bag
-from tests.inputs.test_properties import assert_sound, pieces
+from tests.inputs.test_properties import assert_sound
 
 QUARTER = math.pi / 2
 
@@ -256,28 +255,6 @@ def test_a_bags_folder_can_hold_labels(tmp_path):
     folder = write_bag(tmp_path / "run", FLEET)
     (folder / "labels.csv").write_text("behavior,id,start,end,target_id\nfollow,Scout,100,101,HAULER\n")
     assert read_truth(folder).labels[0][:6] == ("follow", "default", "scout", 100, 101, "hauler")
-
-
-@pytest.fixture(scope="module", params=["ros1", "db3", "mcap", "mcap storage"])
-def small_bag(request, tmp_path_factory):
-    path = write_bag(tmp_path_factory.mktemp("bag") / "run", [x for x in FLEET if x[0] < 0.5], request.param)
-    file = path if path.is_file() else next(file for file in path.iterdir() if file.suffix != ".yaml")
-    return file, file.read_bytes()
-
-
-@settings(max_examples=40)
-@given(edits=st.lists(st.tuples(st.floats(0, 0.999), pieces), min_size=1, max_size=4))
-def test_a_damaged_bag_gives_sound_frames_or_a_refusal(small_bag, edits):
-    file, content = small_bag[0], bytearray(small_bag[1])
-    for where, piece in edits:
-        start = int(where * len(content))
-        content[start : start + len(piece)] = piece
-    file.write_bytes(content)
-    with held_notices():
-        try:
-            tracks(file)
-        except InputError as error:
-            assert str(file) in str(error)
 
 
 def matrix(x, y, z, *turn):

@@ -28,13 +28,13 @@ def serve(listener: socket.socket, teacher: Teacher) -> None:
     """Returns on SIGINT, SIGTERM or SIGHUP."""
 
     async def run() -> None:
-        async with serving(listener, _application(teacher)) as stop:
+        async with serving(listener, application(teacher)) as stop:
             await stop.wait()
 
     asyncio.run(run())
 
 
-def _application(teacher: Teacher) -> web.Application:
+def application(teacher: Teacher) -> web.Application:
     pages = {str(number): one.page for number, one in enumerate(teacher.recordings)}
 
     async def send_page(request: web.Request) -> web.Response:
