@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,7 +13,7 @@ from roboscout.behaviors.outcomes import Outcomes
 from roboscout.behaviors.stream import Stream
 from roboscout.behaviors.tracking.tracker import Tracker
 from roboscout.behaviors.tracking.world import NOBODY
-from roboscout.events import PLAYS, Event
+from roboscout.events import PLAYS, Event, EventKind
 from roboscout.frames import Frame, RobotKey
 
 # A warning waits until its target is as likely as all other candidates together.
@@ -50,36 +49,32 @@ class Announcer:
 
     def close(self) -> list[Event]:
         """Finish all that is open, as of the last step. The tracks may have moved on since, as over a gap."""
-        events = [self._follow_up(event, self._last_place(event), kind="ended") for event in self._open.values()]
+        events = [self._follow_up(event, "ended", self._last_place(event)) for event in self._open.values()]
         events += [self._outcome(*told, self._last_place(told[0])) for told in self._outcomes.close()]
-        events += [
-            self._follow_up(one, self._last_place(one), kind="rejected") for one in self._warnings.standing.values()
-        ]
+        events += [self._follow_up(one, "rejected", self._last_place(one)) for one in self._warnings.standing.values()]
         self._open.clear()
         self._warnings.standing.clear()
         return events
 
     def _signalled(self, stream: Stream, signal: Signal) -> list[Event]:
-        start, probability, kind, behavior, row, slot, target = signal
+        _, probability, kind, behavior, row, slot, target = signal
         if stream.behavior_set.told_as[behavior] != behavior:
             return self._warned(stream, signal)
         if kind == ENDED:
             event = self._open.pop((behavior, row))
-            return [self._follow_up(event, self._place(event), kind="ended")]
+            return [self._follow_up(event, "ended", self._place(event))]
         if kind != RECOGNIZED:
-            return [self._begin(stream, behavior, slot, start, probability, kind="rejected")]
+            return [self._begin(stream, signal, "rejected", probability)]
 
         is_play = stream.behavior_set.names[behavior] in PLAYS
         event = self._open[behavior, row] = self._begin(
             stream,
-            behavior,
-            slot,
-            start,
+            signal,
+            "recognized",
             stream.behavior_set.calibrated(behavior, probability),
-            self._warnings.close((behavior, row), came_true=True),
-            kind="recognized",
-            **stream.target_keys(stream.choose_target(behavior, row, target)[0]),
-            restart=self._tracker.restarts.taken_by(slot, self._outcomes.touch_time(slot)) if is_play else None,
+            stream.choose_target(behavior, row, target)[0],
+            self._tracker.restarts.taken_by(slot, self._outcomes.touch_time(slot)) if is_play else None,
+            warning=self._warnings.close((behavior, row), came_true=True),
         )
         if is_play:
             self._outcomes.add(event, slot)
@@ -87,74 +82,72 @@ class Announcer:
 
     def _warned(self, stream: Stream, signal: Signal) -> list[Event]:
         """A warning that ends, or is given anew, did not come true. None is given of what is going on already."""
-        start, probability, kind, warner, row, slot, target = signal
+        _, probability, kind, warner, row, slot, target = signal
         behavior = stream.behavior_set.told_as[warner]
         name, earlier = stream.behavior_set.names[behavior], self._warnings.close((behavior, row), came_true=False)
-        events = [self._follow_up(earlier, self._place(earlier), kind="rejected")] if earlier else []
+        events = [self._follow_up(earlier, "rejected", self._place(earlier))] if earlier else []
         if kind != RECOGNIZED or (behavior, row) in self._open:
             return events
         target, share = stream.choose_target(warner, row, target)
         if share < _CLEAR_TARGET:
             stream.postpone(warner, row)
-        else:
-            self._warnings.standing[behavior, row] = self._begin(
-                stream,
-                behavior,
-                slot,
-                start,
-                self._warnings.calibrated(name, stream.behavior_set.calibrated(warner, probability)),
-                kind="foreseen",
-                expected=self._t + _rounded(stream.expected_s(warner, slot, row)),
-                **stream.target_keys(target),
-                restart=self._tracker.restarts.awaited() if name in PLAYS else None,
-            )
-            events.append(self._warnings.standing[behavior, row])
-        return events
+            return events
+        probability = self._warnings.calibrated(name, stream.behavior_set.calibrated(warner, probability))
+        restart = self._tracker.restarts.awaited() if name in PLAYS else None
+        expected = self._t + _rounded(stream.expected_s(warner, slot, row))
+        event = self._begin(stream, signal, "foreseen", probability, target, restart, expected)
+        self._warnings.standing[behavior, row] = event
+        return [*events, event]
 
     def _begin(
         self,
         stream: Stream,
-        behavior: int,
-        slot: int,
-        start: float,
+        signal: Signal,
+        kind: EventKind,
         probability: float,
+        target: int = NOBODY,
+        restart: str | None = None,
+        expected: float | None = None,
         warning: Event | None = None,
-        **keys: Any,
     ) -> Event:
         """The first event of an execution, or the first after its warning."""
-        numbering, (team, own) = self._numbering, stream.roster.keys[slot]
-        x, y = self._tracker.place_in_feed(slot)
+        start, _, _, behavior, _, slot, _ = signal
+        numbering, behavior_set, (team, own) = self._numbering, stream.behavior_set, stream.roster.keys[slot]
+        (x, y), (target_team, target_id, place) = self._tracker.place_in_feed(slot), stream.name_target(target)
         event = Event(
             seq=numbering.seq,
             stream=self._name,
+            kind=kind,
             execution=warning.execution if warning else numbering.execution,
-            behavior=stream.behavior_set.names[behavior],
+            behavior=behavior_set.names[behavior_set.told_as[behavior]],
             team=team,
             id=own,
             t=self._t,
             start=min(start, self._t),
             probability=_rounded(probability),
+            target_id=target_id,
+            target_team=target_team,
             team_name=(self._tracker.context.team_names or {}).get(team),
             x=_rounded(x),
             y=_rounded(y),
-            **keys,
+            expected=expected,
+            restart=restart,
+            place=place,
         )
         numbering.seq += 1
         numbering.execution += not warning
         return event
 
-    def _follow_up(self, event: Event, place: tuple[float, float] | None, **keys: Any) -> Event:
+    def _follow_up(self, event: Event, kind: EventKind, place: tuple[float, float] | None) -> Event:
         """A later event of the same execution. A robot whose place is unknown stays where it was."""
-        if place and math.isfinite(sum(place)):
-            keys["x"], keys["y"] = _rounded(place[0]), _rounded(place[1])
+        x, y = (_rounded(place[0]), _rounded(place[1])) if place and math.isfinite(sum(place)) else (event.x, event.y)
         self._numbering.seq += 1
-        return replace(event, seq=self._numbering.seq - 1, t=self._t, expected=None, **keys)
+        return replace(event, seq=self._numbering.seq - 1, kind=kind, t=self._t, x=x, y=y, expected=None)
 
     def _outcome(self, play: Event, result: Result, place: tuple[float, float] | None) -> Event:
         next_team, next_id = result.toucher or (None, None)
-        return self._follow_up(
-            play, place, kind="outcome", outcome=result.outcome, next_team=next_team, next_id=next_id
-        )
+        event = self._follow_up(play, "outcome", place)
+        return replace(event, outcome=result.outcome, next_team=next_team, next_id=next_id)
 
     def _place(self, event: Event) -> tuple[float, float] | None:
         slot = self._tracker.roster.slot(_robot(event))

@@ -17,6 +17,7 @@ from roboscout.behaviors.tracking.pitch import FITS, TINY
 from roboscout.behaviors.tracking.tracker import Tracker
 from roboscout.behaviors.tracking.world import NEVER, NOBODY, Floats, Records, World
 from roboscout.errors import suggest
+from roboscout.frames import Id
 
 
 class Rows:
@@ -96,12 +97,12 @@ class Stream:
         rows, own = self.rows_of(behavior)
         rows.loop.progress["told_t"][own, row] = NEVER
 
-    def target_keys(self, target: int) -> dict[str, Any]:
-        """A signal's target, as an event names it."""
+    def name_target(self, target: int) -> tuple[str | None, Id | None, str | None]:
+        """A signal's target, as an event names it: its team and id, or its place."""
         if target >= FIRST_ZONE:
-            return {"place": [*self.behavior_set.profile.zones][target - FIRST_ZONE]}
+            return None, None, [*self.behavior_set.profile.zones][target - FIRST_ZONE]
         team, own = (None, None) if target == NOBODY else self.roster.keys[target]
-        return {"target_team": team or None, "target_id": own}
+        return team or None, own, None
 
     def expected_s(self, behavior: int, actor: int, row: int) -> float:
         """How soon a warning expects what it foresees. A wait that is unknown, or longer than a warning, is cut."""

@@ -125,10 +125,10 @@ def _look(stream: Stream, index: int, slot: int, target: str | None) -> tuple[Mo
             kind, apart[row] = (
                 stream.table.present(features[x].column, row, True) for x in ("target_kind", "target_distance")
             )
-            keys = stream.target_keys(int(links["target"][row]))
-            name = keys["place"] if "place" in keys else keys["target_id"]
+            team, own_id, place = stream.name_target(int(links["target"][row]))
+            name = str(place or own_id)
             if PAIR_TARGETS[int(kind)] == behavior.target and _is_named(target, name):
-                names[row] = robot_name((keys.get("target_team") or DEFAULT_TEAM, name))
+                names[row] = robot_name((team or DEFAULT_TEAM, name))
         mine = [*names]
     # Of a robot's pairs, the one that has come furthest is explained, or else the nearest.
     row = min(mine, key=lambda row: (-leaders["headway"][row], apart.get(row)), default=0)

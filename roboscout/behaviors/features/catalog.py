@@ -46,8 +46,9 @@ PAIR_ROW = np.dtype(_COUNTS + [field for family in _OF_PAIRS for field in family
 
 
 @inline_kernel
-def measure_robots(wanted: int, world: Record, ball: Record, robots: Records, rows: Records) -> None:
+def measure_robots(wanted: int, world: Record, robots: Records, rows: Records) -> None:
     """Each family comes after those that it needs."""
+    ball = world.ball
     for slot in range(world.slots):
         robot, row = robots[slot], rows[slot]
         if robot.tracked:
@@ -86,16 +87,14 @@ def measure_robots(wanted: int, world: Record, ball: Record, robots: Records, ro
     if wanted & BIT.cut:
         measure_cut(world, ball, robots, rows)
     for slot in range(world.slots if wanted & BIT.context else 0):
-        measure_on_demand(wanted, world, ball, robots, rows, slot, NOBODY)
+        measure_on_demand(wanted, world, robots, rows, slot, NOBODY)
 
 
 @inline_kernel
-def measure_on_demand(
-    wanted: int, world: Record, ball: Record, robots: Records, rows: Records, slot: int, actor: int
-) -> None:
+def measure_on_demand(wanted: int, world: Record, robots: Records, rows: Records, slot: int, actor: int) -> None:
     """`actor` is the robot whose target this one might be, or NOBODY."""
     if wanted & BIT.context:
-        measure_context(world, ball, robots, rows, slot, actor)
+        measure_context(world, world.ball, robots, rows, slot, actor)
 
 
 class Feature(NamedTuple):

@@ -130,7 +130,7 @@ class FeatureTable:
         self.pairing = np.array([(1.0, 0, plan.wanted["sample"], plan.range_m, plan.range_s)], PAIRING)
         self.row_of = np.full((MAX_SLOTS if pairs else 0, ALL_TARGETS), NO_ROW, np.int16)
         shared = world.state, world.robots, self.values, self.layouts, self.rows
-        self.for_robots = *shared, world.ball, self.links[0], kept[0], plan.wanted["frame"], plan.wanted["sample"]
+        self.for_robots = *shared, self.links[0], kept[0], plan.wanted["frame"], plan.wanted["sample"]
         self.for_pairs = *shared, pair_rows, self.links[1], kept[1], self.pairing, self.row_of
         self.measure_robots = bind(update_robots, *self.for_robots)
         self.measure_pairs = bind(update_pair_rows, *self.for_pairs)
@@ -146,7 +146,6 @@ def update_robots(
     values: Floats,
     layouts: Records,
     rows: Records,
-    balls: Records,
     links: Records,
     kept: Ints,
     each_frame: int,
@@ -161,7 +160,7 @@ def update_robots(
         if world.anew or not robots[slot].tracked:
             rows[slot].run = 0.0
         rows[slot].in_use, links[slot].watched = robots[slot].tracked, robots[slot].present
-    measure_robots(each_sample if world.sampling else each_frame, world, balls[0], robots, rows)
+    measure_robots(each_sample if world.sampling else each_frame, world, robots, rows)
     if world.sampling:
         layout.head += 1
         layout.times[layout.head & layout.mask] = world.t

@@ -141,14 +141,14 @@ def _replay(
     out: Numbers,
 ) -> None:
     """`places` are rows of step, slot, and actor or target. `done` counts the steps and the ticks so far."""
-    state, tracks, values, layouts, rows, balls, links = for_robots[:7]
-    world, ball, layout, count = state[0], balls[0], layouts[0], 0
+    state, tracks, values, layouts, rows, links = for_robots[:6]
+    world, ball, layout, count = state[0], state[0].ball, layouts[0], 0
     pair_links, row_of = for_pairs[6], for_pairs[9]
     paired = len(row_of) > 0
     for index in range(len(places)):
         while done[0] <= places[index, 0]:
             step = done[0]
-            copy_step(steps[step], steps[step].ball, sightings[step], world, ball, tracks)
+            copy_step(steps[step], sightings[step], world, tracks)
             _augment(ball, flips, faults, step * (world.slots + 1) + world.slots)
             for slot in range(world.slots):
                 track = tracks[slot]
@@ -171,6 +171,6 @@ def _replay(
             continue
         link = pair_links[row] if paired else links[row]
         if link.watched and degree(gate, 0, len(gate), values, layout, link, row) > 0:
-            measure_on_demand(on_demand, world, ball, tracks, rows, slot, other)
+            measure_on_demand(on_demand, world, tracks, rows, slot, other)
             gather(inputs, values, layout, link, row, out[count])
             passed[index], count = True, count + 1

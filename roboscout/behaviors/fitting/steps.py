@@ -21,15 +21,15 @@ SIGHTING = record(
 
 
 @inline_kernel
-def copy_step(step: Record, ball: Record, robots: Records, to: Record, to_ball: Record, to_robots: Records) -> None:
+def copy_step(step: Record, robots: Records, to: Record, to_robots: Records) -> None:
     """From the world to a STEP and its SIGHTINGs, or back: all that tracking and features read of the frames."""
     to.t, to.dt, to.since_sample_s, to.period_s = step.t, step.dt, step.since_sample_s, step.period_s
     to.field_length_m, to.field_width_m, to.goal_width_m = step.field_length_m, step.field_width_m, step.goal_width_m
     to.slots, to.teams, to.steps_left, to.fresh = step.slots, step.teams, step.steps_left, step.fresh
     to.anew, to.playing, to.sampling, to.resuming = step.anew, step.playing, step.sampling, step.resuming
     to.respacing, to.in_parts = step.respacing, step.in_parts
-    to_ball.changed_t, to_ball.new_z, to_ball.placed = ball.changed_t, ball.new_z, ball.placed
-    _copy_sighting(ball, to_ball)
+    to.ball.changed_t, to.ball.new_z, to.ball.placed = step.ball.changed_t, step.ball.new_z, step.ball.placed
+    _copy_sighting(step.ball, to.ball)
     for slot in range(step.slots):
         robot, copy = robots[slot], to_robots[slot]
         _copy_sighting(robot, copy)
@@ -40,16 +40,12 @@ def copy_step(step: Record, ball: Record, robots: Records, to: Record, to_ball: 
 
 @inline_kernel
 def _copy_sighting(track: Record, to: Record) -> None:
-    to.sighted, to.sighted_t, to.sighted_x, to.sighted_y = (
-        track.sighted,
-        track.sighted_t,
-        track.sighted_x,
-        track.sighted_y,
-    )
+    to.sighted, to.sighted_t = track.sighted, track.sighted_t
+    to.sighted_x, to.sighted_y = track.sighted_x, track.sighted_y
 
 
 @kernel
-def note_step(state: Records, balls: Records, robots: Records, steps: Records, sightings: Records) -> bool:
+def note_step(state: Records, robots: Records, steps: Records, sightings: Records) -> bool:
     """Returns whether the step is a sample."""
-    copy_step(state[0], balls[0], robots, steps[0], steps[0].ball, sightings)
+    copy_step(state[0], robots, steps[0], sightings)
     return state[0].sampling

@@ -221,7 +221,7 @@ def _track_match(
         if tracker.roster.keys != keys:
             keys = list(tracker.roster.keys)
             row = np.array([[numbers.setdefault(key, len(numbers)) for key in keys]], np.int32)
-        if note_step(world.state, world.ball, world.robots, step, sightings):
+        if note_step(world.state, world.robots, step, sightings):
             shown.append(np.where(world.robots["tracked"][: row.size], row, ABSENT))
             sent.append(world.robots["signals"][None, : row.size, : len(signals)].astype(np.float32))
         steps += step.tobytes()

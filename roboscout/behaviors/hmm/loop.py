@@ -86,11 +86,12 @@ def run_behaviors(
         chain, pool = chains[behavior], pools[behavior]
         running = playing or chain.in_stoppages
         if running:
-            temper(chain, dt_s, rows, likelihood[behavior])
-            step_instances(chain, pool, instances[behavior], rows, likelihood[behavior], t, dt_s)
+            own, evidence = instances[behavior], likelihood[behavior]
+            temper(chain, dt_s, rows, evidence)
+            step_instances(chain, pool, own, rows, evidence, t, dt_s)
             pool.busy |= pool.live > 0
-            collect(chain, pool.live, instances[behavior], rows, progress[behavior], t)
-            remove_inactive(pool, instances[behavior])
+            collect(chain, pool.live, own, rows, progress[behavior], t)
+            remove_inactive(pool, own)
         else:
             pool.live = 0
         most_live, busy, pool.busy = max(most_live, pool.live), pool.busy, False

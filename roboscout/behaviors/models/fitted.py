@@ -47,7 +47,7 @@ class FittedModel:
         self._scratch = paged_zeros((1,), SCRATCH)
 
     def observer(self, world: World, table: FeatureTable, likelihood: Floats) -> Callable[[int], None]:
-        # A sample's likelihoods hold until the next one.
+        # A sample's likelihoods hold until the next one. They begin with NaN for a row that was shut out.
         held = paged_zeros((len(table.links[self._paired]), len(self._models), MAX_STATES))
         return bind(
             _compute_likelihoods, *self._sources(world, table), self._models, self._gates.array(), held, likelihood
@@ -60,7 +60,7 @@ class FittedModel:
     def _sources(self, world: World, table: FeatureTable) -> tuple[Any, ...]:
         features = table.rows, table.values, table.layouts, table.links[self._paired]
         on_demand = self._plan.wanted["demand"] * (not self._paired)
-        return world.state, world.ball, world.robots, *features, on_demand, *self._networks, self._scratch
+        return world.state, world.robots, *features, on_demand, *self._networks, self._scratch
 
     def reasons(self, behavior: int, state: int, world: World, table: FeatureTable, row: int) -> list[Reason]:
         """A broken bound of the gate rules the behavior out. Otherwise, what weighs most against the state."""
@@ -69,8 +69,7 @@ class FittedModel:
         (model,), link = self._models[self._models["behavior"] == behavior], table.links[self._paired][row]
         if broken := list(self._gates.reasons(model["first_bound"], model["last_bound"], table, row)):
             return broken
-        tracks = world.state[0], world.ball[0], world.robots
-        measure_on_demand(self._plan.wanted["demand"], *tracks, table.rows, link["actor"], NOBODY)
+        measure_on_demand(self._plan.wanted["demand"], world.state[0], world.robots, table.rows, link["actor"], NOBODY)
         return weigh_inputs(self._behaviors[behavior], state, self._plan, table, row)
 
 
@@ -93,7 +92,6 @@ def _weigh_states(logits: Numbers, model: Record, likelihood: Floats) -> None:
 @kernel
 def _compute_likelihoods(
     state: Records,
-    balls: Records,
     tracks: Records,
     rows: Records,
     values: Floats,
@@ -122,24 +120,24 @@ def _compute_likelihoods(
             else:
                 admitted = False
             if not admitted:
-                for number in range(model.states):
-                    held[row, index, number] = number == model.states - 1
+                held[row, index, 0] = math.nan
                 continue
             if not measured:
-                measure_on_demand(on_demand, world, balls[0], tracks, rows, link.actor, NOBODY)
+                measure_on_demand(on_demand, world, tracks, rows, link.actor, NOBODY)
                 measured = True
             run_row(networks[model.prefilter + 1], inputs, weights, values, layout, link, row, scratch)
             _weigh_states(scratch.values[: model.phases], model, held[row, index])
     for index in range(len(models)):
+        behavior, states = models[index].behavior, models[index].states
         for row in range(used):
-            for number in range(models[index].states):
-                likelihood[models[index].behavior, row, number] = held[row, index, number]
+            shut_out = math.isnan(held[row, index, 0])
+            for number in range(states):
+                likelihood[behavior, row, number] = number == states - 1 if shut_out else held[row, index, number]
 
 
 @kernel
 def _choose_target(
     state: Records,
-    balls: Records,
     tracks: Records,
     rows: Records,
     values: Floats,
@@ -157,7 +155,7 @@ def _choose_target(
     chosen, best, total = NOBODY, 0.0, 0.0
     for slot in range(state[0].slots):
         if slot != actor and links[slot].watched and (tracks[slot].team == tracks[actor].team) == is_mate:
-            measure_on_demand(on_demand, state[0], balls[0], tracks, rows, slot, actor)
+            measure_on_demand(on_demand, state[0], tracks, rows, slot, actor)
             lead = run_row(networks[network], inputs, weights, values, layouts[0], links[slot], slot, scratches[0])
             odds = math.exp(min(max(lead, -300.0), 300.0))
             total += odds

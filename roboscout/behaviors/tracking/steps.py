@@ -21,7 +21,6 @@ Step = tuple[float, float, int, bool, int]
 @kernel
 def take_step(
     state: Records,
-    balls: Records,
     robots: Records,
     stamp: float,
     slots: Ints,
@@ -35,9 +34,9 @@ def take_step(
 
     One kernel serves every step, so that a daemon need not compile another when a slow camera first shows up.
     """
-    world, ball = state[0], balls[0]
+    world, ball = state[0], state[0].ball
     if world.steps_left:
-        return _next_step(state, balls, robots)
+        return _next_step(world, robots)
     take_readings(world, ball, robots, slots, poses, ages)
     take_reading(world, ball, ball_x, ball_y, ages[len(slots)] if len(ages) else 0.0)
     ball.new_z = ball_z * world.to_metres
@@ -51,12 +50,12 @@ def take_step(
     if _is_slow(world) and not (world.fresh or world.put_back):
         world.steps_left = max(round((world.frame_t - world.t) / world.step_s), 1)
         _find_bend(world, ball, robots)
-    return _next_step(state, balls, robots)
+    return _next_step(world, robots)
 
 
 @kernel
-def _next_step(state: Records, balls: Records, robots: Records) -> Step:
-    world, ball = state[0], balls[0]
+def _next_step(world: Record, robots: Records) -> Step:
+    ball = world.ball
     t = world.frame_t if world.steps_left == 1 else world.t + (world.frame_t - world.t) / world.steps_left
     world.t, world.dt, world.steps_left = t, 0.0 if world.fresh else t - world.t, world.steps_left - 1
     for slot in range(world.slots):

@@ -114,7 +114,7 @@ class Tracker:
         self.profile, self.world, self.playing = profile, World(profile), True
         self.roster, self.restarts = Roster(self.world), Restarts(self.world)
         state, robots = self.world.state, self.world.robots
-        self._take_step = bind(take_step, state, self.world.ball, robots)
+        self._take_step = bind(take_step, state, robots)
         # Several fields of a record are read at once in about the time of one.
         self._to_ours, self._places = state["to_ours"][0], robots[["x", "y"]]
         self.last_touch = self.world.ball[["toucher", "touched_t"]].item

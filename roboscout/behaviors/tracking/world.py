@@ -48,28 +48,6 @@ _PROFILE_NUMBERS = [name for name, field in Profile.model_fields.items() if fiel
 # A frame's names for the sizes in a profile.
 FIELD_SIZES = {"length": "field_length_m", "width": "field_width_m", "goal_width": "goal_width_m"}
 
-WORLD = record(
-    # `stamp` is the frame's own time and `frame_t` the mended one, which `t` reaches in one step or several.
-    floats=" ".join(_PROFILE_NUMBERS) + " t dt stamp frame_t least_noise_m measured_noise_m noise_steps"
-    " sample_due_t sampled_t since_sample_s"  # steps.py
-    " period_s period_frames burst_s burst_frames uneven irregular anchor_t since_anchor behind_s"  # respacing.py
-    " to_metres heading_scale heading_offset jitter mirrored_s"  # readings.py
-    " looked_t reach_x reach_y mirrored_votes other_votes"  # pitch.py and headings.py
-    " stopped_t watched_s played_s no_ball_s longest_no_ball_s",
-    ints="slots teams places zones left_team steps_left float32_stamps looks misfit long_strides",
-    # `fresh`: the first frame of the stream, after a gap, or after the robots were put back. `has_ball`: ever.
-    flags="playing fresh was_fresh has_ball ends_given field_given respacing in_parts was_in_parts putting_back"
-    " put_back anew origin_is_open origin_moved ends_reached headings_mirrored sampling resuming was_stopped",
-    to_ours=("f8", (2, 3)),
-    place_x=("f8", (MAX_PLACES,)),
-    place_y=("f8", (MAX_PLACES,)),
-    first_corner=("i8", (MAX_ZONES + 1,)),
-    zone_radius=("f8", (MAX_ZONES,)),
-    corner_x=("f8", (MAX_ZONES * MAX_CORNERS,)),
-    corner_y=("f8", (MAX_ZONES * MAX_CORNERS,)),
-    misfit_share=("f8", (7,)),
-)
-
 # A reading is `new` in its frame, and `sighted` in each step if it is still `offered` after cleaning.
 _READING = (
     "new_x new_y age_s read_x read_y step_x step_y changed_t frozen_s thawed_s jump_x jump_y"
@@ -100,6 +78,29 @@ BALL = record(
     flags=f"{_TRACK_FLAGS} placed leapt kicked restart_stands",
 )
 
+WORLD = record(
+    # `stamp` is the frame's own time and `frame_t` the mended one, which `t` reaches in one step or several.
+    floats=" ".join(_PROFILE_NUMBERS) + " t dt stamp frame_t least_noise_m measured_noise_m noise_steps"
+    " sample_due_t sampled_t since_sample_s"  # steps.py
+    " period_s period_frames burst_s burst_frames uneven irregular anchor_t since_anchor behind_s"  # respacing.py
+    " to_metres heading_scale heading_offset jitter mirrored_s"  # readings.py
+    " looked_t reach_x reach_y mirrored_votes other_votes"  # pitch.py and headings.py
+    " stopped_t watched_s played_s no_ball_s longest_no_ball_s",
+    ints="slots teams places zones left_team steps_left float32_stamps looks misfit long_strides",
+    # `fresh`: the first frame of the stream, after a gap, or after the robots were put back. `has_ball`: ever.
+    flags="playing fresh was_fresh has_ball ends_given field_given respacing in_parts was_in_parts putting_back"
+    " put_back anew origin_is_open origin_moved ends_reached headings_mirrored sampling resuming was_stopped",
+    to_ours=("f8", (2, 3)),
+    place_x=("f8", (MAX_PLACES,)),
+    place_y=("f8", (MAX_PLACES,)),
+    first_corner=("i8", (MAX_ZONES + 1,)),
+    zone_radius=("f8", (MAX_ZONES,)),
+    corner_x=("f8", (MAX_ZONES * MAX_CORNERS,)),
+    corner_y=("f8", (MAX_ZONES * MAX_CORNERS,)),
+    misfit_share=("f8", (7,)),
+    ball=BALL,
+)
+
 
 class World:
     """`state` and `ball` hold one record each."""
@@ -108,7 +109,7 @@ class World:
         self.profile = profile
         self.state = state = np.zeros(1, WORLD)
         self.robots = paged_zeros((MAX_SLOTS + 1,), ROBOT)
-        self.ball = np.zeros(1, BALL)
+        self.ball = state["ball"]
         for name in _PROFILE_NUMBERS:
             state[name] = getattr(profile, name)
         state["least_noise_m"], state["measured_noise_m"], state["playing"] = profile.noise_m, profile.noise_m, True
