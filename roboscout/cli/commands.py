@@ -36,7 +36,7 @@ COMMANDS = (
 
 def run() -> None:
     # Imports make many objects and no garbage; collecting among them, here and at exit, costs a third of start-up.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     _prepare_stdout()
     try:
         with stopping_on_signals():
@@ -58,14 +58,12 @@ def run() -> None:
 
 
 def _run_command() -> None:
-    import structlog
     import typer
 
-    from roboscout.service.logs import configure_logging
+    from roboscout.service.logs import log
 
-    configure_logging()
     # Python forgets which warnings it has shown whenever numba compiles.
-    warn_once = cache(structlog.get_logger().warning)
+    warn_once = cache(lambda text: log.warning(text))
     warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help="Watches robots and says what each is doing, as it happens.")(lambda: None)

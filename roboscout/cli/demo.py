@@ -4,12 +4,10 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Annotated
 
-import structlog
 from typer import Option
 
 from roboscout.cli.options import Behaviors, Config, Fitted, Json, Profile
-
-log = structlog.get_logger()
+from roboscout.service.logs import log
 
 
 def demo(

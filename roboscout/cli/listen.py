@@ -2,12 +2,12 @@ import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import structlog
 from typer import Option
 
 from roboscout.cli.options import Config, Json
 from roboscout.cli.service_options import Insecure, Keys
 from roboscout.config import endpoints
+from roboscout.service.logs import log
 
 if TYPE_CHECKING:
     from roboscout.service.client import EventSubscriber
@@ -16,8 +16,6 @@ Names = list[str] | None
 
 _SILENT_S = 3.0
 _WAKE_S = 0.2
-
-log = structlog.get_logger()
 
 
 def listen(

@@ -2,12 +2,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
-import structlog
 from typer import Context, Option
 
 from roboscout.cli import service_options as options
 from roboscout.cli.options import Config
 from roboscout.errors import InputError
+from roboscout.service.logs import log
 
 
 def record(
@@ -38,4 +38,4 @@ def record(
         with ExitStack() as cleanup:
             recorder = Recorder(load_settings(config, **options.flags(context)), out, cleanup)
             recorder.run(seconds)
-        structlog.get_logger().info("recorded", frames=recorder.frames, refused=recorder.refusals.by_cause.total())
+        log.info("recorded", frames=recorder.frames, refused=recorder.refusals.by_cause.total())

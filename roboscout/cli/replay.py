@@ -2,13 +2,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
-import structlog
 from typer import Argument, Option
 
 from roboscout.cli.options import Config, Profile
 from roboscout.cli.service_options import Frames, Insecure, Keys, Positions
-
-log = structlog.get_logger()
+from roboscout.service.logs import log
 
 
 def replay(

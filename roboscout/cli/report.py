@@ -35,8 +35,7 @@ def report(
     scheduler: batches.Scheduler = None,
 ) -> None:
     """Write a match report with playback, or a brief on one team: an HTML file that opens offline."""
-    import structlog
-
+    from roboscout.service.logs import log
     from roboscout.service.recordings.forms import find_recordings
 
     job = batches.make_job(config, profile, behaviors, fitted, positions)
@@ -60,4 +59,4 @@ def report(
         from roboscout.service.viewer.report import write_report
 
         write_report(paths[0], out, job, stream)
-    structlog.get_logger().info("report written", file=str(out), megabytes=round(out.stat().st_size / 1e6, 2))
+    log.info("report written", file=str(out), megabytes=round(out.stat().st_size / 1e6, 2))

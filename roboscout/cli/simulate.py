@@ -3,12 +3,12 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import structlog
 from typer import Option
 
 from roboscout.cli.options import Config, Json
 from roboscout.cli.service_options import Insecure, Keys
 from roboscout.errors import InputError
+from roboscout.service.logs import log
 
 if TYPE_CHECKING:
     from roboscout.config.settings import Settings
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from roboscout.simulator.match import Match
     from roboscout.simulator.teams import Team
 
-log = structlog.get_logger()
 
 MAX_GAMES = 1_000_000
 _SPEC_HELP = "Who plays blue: shipped, scripted, a folder of policies, or module:function."

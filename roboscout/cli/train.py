@@ -4,16 +4,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import structlog
 from typer import Argument, Option
 
 from roboscout.cli.options import Json
+from roboscout.service.logs import log
 
 if TYPE_CHECKING:
     from roboscout.output import WholeFiles
     from roboscout.simulator.training.trainer import Lesson, Result
 
-log = structlog.get_logger()
 
 _METHOD_HELP = (
     "q-learning, q-deterministic, q-constant, q-visits, value-iteration, q-iteration, policy-iteration, approximate, "

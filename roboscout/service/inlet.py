@@ -4,13 +4,12 @@ from functools import partial
 from time import monotonic
 from typing import Protocol, cast
 
-import structlog
 import zmq
 from zmq.utils.monitor import parse_monitor_message
 
 from roboscout.config.settings import Settings
 from roboscout.frames import Frame
-from roboscout.service.logs import BoundedLog
+from roboscout.service.logs import BoundedLog, log
 from roboscout.service.reactor import Reactor
 from roboscout.service.refusals import Refusals
 from roboscout.service.senders import Connection, Message, Sender, Tokens
@@ -24,8 +23,6 @@ _MAX_HEADER_BYTES = 64
 _BATCH = 256
 _OPTIONS = {zmq.MAXMSGSIZE: MAX_PART_BYTES}
 _NOBLOCK, _RCVMORE, _SRCFD = int(zmq.NOBLOCK), int(zmq.RCVMORE), int(zmq.SRCFD)
-
-log = structlog.get_logger()
 
 
 class Sink(Protocol):

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import structlog
-
 _MAX_QUEUED_LINES = 1000
 _MAX_KINDS = 1000
 _MAX_VALUE_LENGTH = 2000
@@ -26,29 +24,45 @@ def _escape_message(_logger: object, _level: str, entry: Any) -> Any:
     return entry | {"event": printable(str(entry["event"]))}
 
 
-def configure_logging(json: bool = False, file: Any = None) -> None:
+def _processors(json: bool) -> list[Any]:
     """Both forms quote what users sent, so a name cannot forge a line."""
+    import structlog
+
     plain = structlog.dev.ConsoleRenderer(colors=False, repr_native_str=True, sort_keys=False, pad_event_to=0)
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper("iso" if json else "%Y-%m-%d %H:%M:%S", utc=json),
-            *([structlog.processors.JSONRenderer()] if json else [_escape_message, plain]),
-        ],
-        logger_factory=structlog.WriteLoggerFactory(file or sys.stderr),
-    )
+    return [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper("iso" if json else "%Y-%m-%d %H:%M:%S", utc=json),
+        *([structlog.processors.JSONRenderer()] if json else [_escape_message, plain]),
+    ]
+
+
+class _Log:
+    """structlog's logger, imported at the first line: that takes a tenth of a second, and most commands log nothing."""
+
+    def __getattr__(self, level: str) -> Any:
+        import structlog
+
+        if structlog.is_configured():
+            return getattr(structlog.get_logger(), level)
+        # Left alone, structlog would write into the results.
+        return getattr(structlog.wrap_logger(structlog.WriteLogger(sys.stderr), _processors(json=False)), level)
+
+
+log = _Log()
 
 
 @contextmanager
 def logging_in_background(json: bool = False) -> Iterator[None]:
     """While nobody reads stderr, lines are dropped and counted instead of stopping the program."""
-    stderr = _BackgroundStderr()
-    configure_logging(json, stderr)
+    import structlog
+
+    stderr: Any = _BackgroundStderr()
+    structlog.configure(_processors(json), logger_factory=structlog.WriteLoggerFactory(stderr))
     try:
         yield
     finally:
         stderr.close()
-        configure_logging(json)
+        structlog.configure(logger_factory=structlog.WriteLoggerFactory(sys.stderr))
 
 
 class BoundedLog:
@@ -68,7 +82,7 @@ class BoundedLog:
             self._kinds.clear()
         self._kinds[message, kind] = now + self._interval_s, 0
         short = {key: value[:_MAX_VALUE_LENGTH] if isinstance(value, str) else value for key, value in fields.items()}
-        structlog.get_logger().warning(message, **short, **({"similar_left_out": left_out} if left_out else {}))
+        log.warning(message, **short, **({"similar_left_out": left_out} if left_out else {}))
 
 
 class _BackgroundStderr:
@@ -98,4 +112,4 @@ class _BackgroundStderr:
                 os.write(2, line.encode(errors="backslashreplace"))
             if self._dropped and self._lines.empty():
                 dropped, self._dropped = self._dropped, 0
-                structlog.get_logger().warning("log lines dropped while stderr was not read", lines=dropped)
+                log.warning("log lines dropped while stderr was not read", lines=dropped)

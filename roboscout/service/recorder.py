@@ -5,12 +5,11 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from time import monotonic
 
-import structlog
-
 from roboscout.config.settings import Settings
 from roboscout.errors import FrameError
 from roboscout.frames import Frame
 from roboscout.service.inlet import Inlet
+from roboscout.service.logs import log
 from roboscout.service.reactor import Reactor
 from roboscout.service.recordings.mcap_file import McapWriter
 from roboscout.service.refusals import Refusals
@@ -20,8 +19,6 @@ from roboscout.service.transport.sockets import Sockets
 _TICK_S = 0.1
 _FLUSH_S = 1.0
 _LAST_TURNS = 16
-
-log = structlog.get_logger()
 
 
 class Recorder:

@@ -7,8 +7,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from time import monotonic, time
 
-import structlog
-
 from roboscout.behaviors.recognizer import Recognizer
 from roboscout.config.settings import START_ONLY, Settings
 from roboscout.errors import InputError
@@ -22,6 +20,7 @@ from roboscout.service.daemon.pipeline import Pipeline
 from roboscout.service.daemon.publisher import Publisher
 from roboscout.service.daemon.streams import Streams
 from roboscout.service.inlet import Inlet
+from roboscout.service.logs import log
 from roboscout.service.reactor import Reactor
 from roboscout.service.refusals import Refusals
 from roboscout.service.transport.messages import HEARTBEAT_TOPIC, VERSION, Heartbeat, encode
@@ -31,8 +30,6 @@ HEARTBEAT_S = 1.0
 
 _TICK_S = 0.1
 _GREETING_GAP_S = 0.02
-
-log = structlog.get_logger()
 
 
 class Daemon:

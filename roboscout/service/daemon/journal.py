@@ -9,21 +9,19 @@ from itertools import islice
 from pathlib import Path
 
 import msgspec
-import structlog
 
 from roboscout.errors import InputError
 from roboscout.events import Event
 from roboscout.frames import Context
 from roboscout.service.daemon.checkpoint import Bookmark, Checkpoint
 from roboscout.service.daemon.journal_file import JournalFile, Row, is_damage, last_readable_seq
+from roboscout.service.logs import log
 from roboscout.service.transport.messages import DECODE_ERRORS, encode
 
 MAX_UNSAVED_EVENTS = 100_000
 
 # Pruning after the retention was lowered must not hold up recognition.
 _MAX_PRUNED_AT_ONCE = 50_000
-
-log = structlog.get_logger()
 
 
 class Journal:

@@ -34,6 +34,7 @@ def load_kernels(recognizer: Recognizer, profiles: Sequence[str], league: bool) 
     # Otherwise each full collection walks numba's objects while frames wait.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def _compile_side_by_side(recognizer: Recognizer, profiles: Sequence[str]) -> None:

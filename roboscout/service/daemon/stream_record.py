@@ -4,17 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-import structlog
-
 from roboscout.frames import MAX_ROBOTS, Frame, RobotKey, id_order
 from roboscout.service.daemon.feed import Feed
+from roboscout.service.logs import log
 from roboscout.service.refusals import LOSS_LASTS_S
 
 _OUT_OF_ORDER = "frames out of order were dropped"
 _SHED = "frames were shed, as they came faster than they are recognized"
 _MAX_LOGGED = 64
-
-log = structlog.get_logger()
 
 
 @dataclass(slots=True)

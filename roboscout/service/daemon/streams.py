@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import structlog
 from msgspec.structs import replace
 
 from roboscout.behaviors.recognizer import Recognizer
@@ -18,6 +17,7 @@ from roboscout.service.daemon.frame_header import FrameHeader
 from roboscout.service.daemon.journal import Journal
 from roboscout.service.daemon.resumption import Resumption
 from roboscout.service.daemon.stream_record import StreamRecord
+from roboscout.service.logs import log
 from roboscout.service.senders import Message, Sender
 from roboscout.service.transport.messages import STREAM_TAKEN, WARM_UP
 
@@ -28,8 +28,6 @@ REPORT_SILENT_S = 600.0
 _RESERVED_S = 1.0
 _BOOKMARK_EVERY_S = 1.0
 _EVENTS_TO_COMPARE = 5000
-
-log = structlog.get_logger()
 
 
 @dataclass(slots=True)

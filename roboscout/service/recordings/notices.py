@@ -1,10 +1,11 @@
 """Warnings about a recording: logged at once, or held for a caller who will log them elsewhere."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
+
+from roboscout.service.logs import log
 
 Notice = tuple[str, dict[str, Any]]
 
@@ -14,16 +15,8 @@ _held: ContextVar[list[Notice] | None] = ContextVar("held", default=None)
 def warn(message: str, **details: Any) -> None:
     if (held := _held.get()) is not None:
         held.append((message, details))
-        return
-    import structlog
-
-    # Left alone, structlog would write into the results of a program that uses us as a library.
-    log = (
-        structlog.get_logger()
-        if structlog.is_configured()
-        else structlog.wrap_logger(structlog.PrintLogger(sys.stderr))
-    )
-    log.warning(message, **details)
+    else:
+        log.warning(message, **details)
 
 
 @contextmanager

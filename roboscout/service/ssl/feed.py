@@ -7,10 +7,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-import structlog
-
 from roboscout.errors import FrameError, InputError
 from roboscout.frames import DEFAULT_STREAM, Frame
+from roboscout.service.logs import log
 from roboscout.service.ssl.decoder import Decoder
 from roboscout.service.ssl.protocols import OTHER_PROTOCOL
 from roboscout.service.ssl.schemas import Vision
@@ -169,6 +168,6 @@ class _Simulator:
         self._held.append(frame)
         if len(self._held) < _SIMULATOR_TRIAL_FRAMES:
             return []
-        structlog.get_logger().info("following a simulator", address=port.address)
+        log.info("following a simulator", address=port.address)
         held, self._held = self._held, None
         return held

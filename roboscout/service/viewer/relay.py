@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
-import structlog
 import zmq
 
 from roboscout.events import Event, topic
 from roboscout.service.client import EventSubscriber, Position
+from roboscout.service.logs import log
 from roboscout.service.transport.messages import BELIEF_PREFIX, DECODE_ERRORS, Heartbeat
 from roboscout.service.transport.sockets import Sockets, waiting_message
 from roboscout.service.viewer.process import Ending
@@ -71,7 +71,7 @@ class Relay:
             after=after,
             keys=keys,
             insecure=insecure,
-            on_gap=lambda daemon, gap: structlog.get_logger().warning(str(gap), daemon=daemon),
+            on_gap=lambda daemon, gap: log.warning(str(gap), daemon=daemon),
         )
         self._journal: str | None = None
         self._recent: deque[Event] = deque(maxlen=RECENT_EVENTS)
