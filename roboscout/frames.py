@@ -214,7 +214,8 @@ def check_shape(frame: Frame) -> None:
 def pack_frame(frame: Frame | Mapping[str, Any]) -> bytes:
     """The msgpack map that goes on the wire. numpy scalars are welcome."""
     try:
-        return msgpack.packb(frame.to_dict() if isinstance(frame, Frame) else frame, default=_plain)
+        # msgspec gives the same bytes in half the time, but would also take sets, dates and more from a user's map.
+        return _ENCODER.encode(frame.to_dict()) if isinstance(frame, Frame) else msgpack.packb(frame, default=_plain)
     except (TypeError, ValueError, OverflowError) as error:
         raise FrameError(f"cannot be written as msgpack: {error}", "wrong_type") from None
 
@@ -257,6 +258,7 @@ class _WireFrame(WireContext, kw_only=True, gc=False):
     stream: WireName | None = None
 
 
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=_plain)
 _MSGPACK = msgspec.msgpack.Decoder(_WireFrame)
 _JSON = msgspec.json.Decoder(_WireFrame)
 
