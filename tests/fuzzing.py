@@ -1,5 +1,7 @@
 """What the fuzzers share. They need atheris, which is no dependency of the project."""
 
+import math
+import struct
 import sys
 import tempfile
 from functools import partial
@@ -8,6 +10,11 @@ from pathlib import Path
 import atheris
 
 _ROOT = Path(__file__).parents[1]
+# Parsers in C hide their comparisons from the fuzzer, so it is given values that are odd but well formed.
+_WORDS = [
+    *rb'null true -1 -0.0 1e308 1e-320 18446744073709551616 nan inf "" "1" "01" "1.0" [] \u0000 \ud800 \r \n \"'.split(),
+    *(struct.pack("<d", x) for x in (0, math.nan, math.inf, 1e300)),
+]
 
 
 def instrumented(*packages):
@@ -24,5 +31,7 @@ def fuzz(check, seeds, flags):
         for number, seed in enumerate(seeds):
             (corpus / str(number)).write_bytes(seed)
             check(Path(folder), seed)
-        atheris.Setup([sys.argv[0], str(corpus), *flags], partial(check, Path(folder)))
+        words = Path(folder, "words")
+        words.write_text("\n".join('"' + "".join(f"\\x{byte:02x}" for byte in word) + '"' for word in _WORDS))
+        atheris.Setup([sys.argv[0], str(corpus), f"-dict={words}", *flags], partial(check, Path(folder)))
         atheris.Fuzz()

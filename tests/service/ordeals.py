@@ -1,6 +1,7 @@
 """What a daemon must come through. The tests run each in a short form, and the benchmarks in a long one."""
 
 import json
+import math
 import random
 import re
 import resource
@@ -71,11 +72,15 @@ def _is_whole(events):
     return re.fullmatch(f"(foreseen )*({course})", kinds) and len({event["start"] for event in told}) <= 1
 
 
-def kills(folder, count, seed=0):
-    """Kills a loaded daemon, every fifth time also while it starts. Returns what `listen` printed, and the journal."""
-    rng, frames, heard = random.Random(seed), crowd(robots=20), folder / "heard.jsonl"
+def kills(folder, count, seed=0, match=None):
+    """Kills a loaded daemon, every fifth time also while it starts. Returns what `listen` printed, and the journal.
+
+    A `match` is played over and over, under the default settings.
+    """
+    rng, heard = random.Random(seed), folder / "heard.jsonl"
+    frames = _looped(match, math.inf) if match else crowd(robots=20)
     with (
-        DaemonProcess(folder, "--config", crowd_config(folder)) as daemon,
+        DaemonProcess(folder, *(() if match else ("--config", crowd_config(folder)))) as daemon,
         heard.open("w") as out,
         running(["-m", "roboscout", "listen", "--events", daemon.events, "--from-start", "--json"], stdout=out),
     ):
