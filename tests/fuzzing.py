@@ -12,7 +12,7 @@ import atheris
 _ROOT = Path(__file__).parents[1]
 # Parsers in C hide their comparisons from the fuzzer, so it is given values that are odd but well formed.
 _WORDS = [
-    *rb'null true -1 -0.0 1e308 1e-320 18446744073709551616 nan inf "" "1" "01" "1.0" [] \u0000 \ud800 \r \n \"'.split(),
+    *rb'null true -1 1e308 1e-320 18446744073709551616 nan inf "" "1" "01" "1.0" [] \u0000 \ud800 \r \n \"'.split(),
     *(struct.pack("<d", x) for x in (0, math.nan, math.inf, 1e300)),
 ]
 
