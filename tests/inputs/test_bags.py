@@ -98,6 +98,23 @@ def test_large_messages_between_the_poses_are_passed_over(tmp_path):
     assert tracks(write_bag(tmp_path / "run", FLEET + pictures))["scout"] == course(north)
 
 
+@pytest.mark.parametrize("form", ["ros1", "ros1 lz4", "db3"])
+def test_other_topics_and_an_odd_folder_name_change_nothing(tmp_path, form):
+    pictures = [(t, "/camera", TEXT, "x" * 700_000) for t in (0.5, 0.6, 1.5)]
+    path = write_bag(tmp_path / "run", [*link("map", "a/base_link", east), *pictures], form)
+    (folder := tmp_path / "50% done? #2").mkdir()
+    assert tracks(path.rename(folder / path.name)) == {"a": course(east)}
+
+
+@pytest.mark.parametrize(("form", "fix"), [("ros1", "rosbag reindex"), ("db3", "ros2 bag reindex")])
+def test_a_bag_that_is_cut_off_is_refused_with_the_way_to_mend_it(tmp_path, form, fix):
+    path = write_bag(tmp_path / "run", FLEET, form)
+    file = path if path.is_file() else next(path.glob("*.db3"))
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    with pytest.raises(InputError, match=fix):
+        tracks(path)
+
+
 def test_it_says_what_it_chose_and_knows_the_log_time(tmp_path):
     about = About()
     frames = list(read_frames(write_bag(tmp_path / "run", FLEET), about=about))
