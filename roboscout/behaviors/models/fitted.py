@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 
@@ -24,6 +23,8 @@ _MODEL = record(
     flags="in_stoppages",
     mix=("f8", (MAX_STATES, MAX_PHASES)),
 )
+# The world, its features, and the networks: see `FittedModel._sources`.
+_Sources = tuple[Records, Records, Records, Floats, Records, Records, int, Records, Located, Numbers, Records]
 
 
 class FittedModel:
@@ -50,14 +51,14 @@ class FittedModel:
         # A sample's likelihoods hold until the next one. They begin with NaN for a row that was shut out.
         held = paged_zeros((len(table.links[self._paired]), len(self._models), MAX_STATES))
         return bind(
-            _compute_likelihoods, *self._sources(world, table), self._models, self._gates.array(), held, likelihood
+            _compute_likelihoods, self._sources(world, table), self._models, self._gates.array(), held, likelihood
         )
 
     def aims(self, world: World, table: FeatureTable) -> dict[int, Aim]:
         """The candidate that a behavior's target network likes best, and its share of the odds."""
-        return {index: bind(_choose_target, *self._sources(world, table), *aim) for index, aim in self._aims.items()}
+        return {index: bind(_choose_target, self._sources(world, table), *aim) for index, aim in self._aims.items()}
 
-    def _sources(self, world: World, table: FeatureTable) -> tuple[Any, ...]:
+    def _sources(self, world: World, table: FeatureTable) -> _Sources:
         features = table.rows, table.values, table.layouts, table.links[self._paired]
         on_demand = self._plan.wanted["demand"] * (not self._paired)
         return world.state, world.robots, *features, on_demand, *self._networks, self._scratch
@@ -91,24 +92,10 @@ def _weigh_states(logits: Numbers, model: Record, likelihood: Floats) -> None:
 
 @kernel
 def _compute_likelihoods(
-    state: Records,
-    tracks: Records,
-    rows: Records,
-    values: Floats,
-    layouts: Records,
-    links: Records,
-    on_demand: int,
-    networks: Records,
-    inputs: Located,
-    weights: Numbers,
-    scratches: Records,
-    models: Records,
-    gates: Records,
-    held: Floats,
-    likelihood: Floats,
-    used: int,
+    sources: _Sources, models: Records, gates: Records, held: Floats, likelihood: Floats, used: int
 ) -> None:
     """A row that a behavior's gate or prefilter shuts out is certainly in its last state, the catch-all."""
+    state, tracks, rows, values, layouts, links, on_demand, networks, inputs, weights, scratches = sources
     world, layout, scratch = state[0], layouts[0], scratches[0]
     for row in range(used if world.sampling else 0):
         link, measured = links[row], False
@@ -136,22 +123,8 @@ def _compute_likelihoods(
 
 
 @kernel
-def _choose_target(
-    state: Records,
-    tracks: Records,
-    rows: Records,
-    values: Floats,
-    layouts: Records,
-    links: Records,
-    on_demand: int,
-    networks: Records,
-    inputs: Located,
-    weights: Numbers,
-    scratches: Records,
-    network: int,
-    is_mate: bool,
-    actor: int,
-) -> tuple[int, float]:
+def _choose_target(sources: _Sources, network: int, is_mate: bool, actor: int) -> tuple[int, float]:
+    state, tracks, rows, values, layouts, links, on_demand, networks, inputs, weights, scratches = sources
     chosen, best, total = NOBODY, 0.0, 0.0
     for slot in range(state[0].slots):
         if slot != actor and links[slot].watched and (tracks[slot].team == tracks[actor].team) == is_mate:
