@@ -93,17 +93,12 @@ def test_an_mcap_bag_that_is_cut_off_gives_what_it_has(tmp_path, notices):
     assert "cut off" in notices[0][0]
 
 
-def test_large_messages_between_the_poses_are_passed_over(tmp_path):
+@pytest.mark.parametrize("form", ["ros1", "ros1 lz4", "db3", "mcap"])
+def test_large_messages_between_the_poses_are_passed_over_in_a_folder_of_any_name(tmp_path, form):
     pictures = [(t / 4, "/camera", TEXT, "x" * 700_000) for t in range(8)]
-    assert tracks(write_bag(tmp_path / "run", FLEET + pictures))["scout"] == course(north)
-
-
-@pytest.mark.parametrize("form", ["ros1", "ros1 lz4", "db3"])
-def test_other_topics_and_an_odd_folder_name_change_nothing(tmp_path, form):
-    pictures = [(t, "/camera", TEXT, "x" * 700_000) for t in (0.5, 0.6, 1.5)]
-    path = write_bag(tmp_path / "run", [*link("map", "a/base_link", east), *pictures], form)
+    path = write_bag(tmp_path / "run", FLEET + pictures, form)
     (folder := tmp_path / "50% done? #2").mkdir()
-    assert tracks(path.rename(folder / path.name)) == {"a": course(east)}
+    assert tracks(path.rename(folder / path.name))["scout"] == course(north)
 
 
 @pytest.mark.parametrize(("form", "fix"), [("ros1", "rosbag reindex"), ("db3", "ros2 bag reindex")])

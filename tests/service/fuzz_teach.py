@@ -1,11 +1,13 @@
 """What must hold for any requests to the teaching server, which runs in this process, on loopback."""
 
 import asyncio
+import atexit
 import json
 from contextlib import ExitStack
 from functools import cache
 
-from aiohttp.test_utils import TestClient, TestServer
+from aiohttp import ClientSession
+from aiohttp.test_utils import TestServer
 
 from roboscout.behaviors.analysis.annotations import Annotations, moment_of
 from roboscout.config.recognition import RecognitionSettings
@@ -18,6 +20,7 @@ from tests.service.fuzz_targets import SEPARATOR
 
 _PATHS = {b"c": "/change", b"w": "/write"}
 _OPEN = ExitStack()
+atexit.register(_OPEN.close)
 
 
 @cache
@@ -27,8 +30,8 @@ def _site(folder):
     teacher = _OPEN.enter_context(open_teacher([folder / "yard"], folder / "out", Job(RecognitionSettings()), []))
 
     async def connect():
-        await (client := TestClient(TestServer(application(teacher), host="127.0.0.1"))).start_server()
-        return client
+        await (server := TestServer(application(teacher), host="127.0.0.1")).start_server()
+        return ClientSession(server.make_url(""))
 
     loop = asyncio.new_event_loop()
     return loop, loop.run_until_complete(connect()), teacher.recordings[0].folder
