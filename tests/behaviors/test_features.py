@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,7 +22,8 @@ def measured(frames, names, profile="mobile", pace="frame"):
     """(frames, robots, names)"""
     found = RecognitionSettings().find_profile(profile)
     tracker, plan = Tracker(lambda _: found), Plan(Catalog())
-    inputs = locate_inputs([Input(name, unknown=math.nan) for name in names], plan, pace, paired=False)
+    plain = [Input(name, unknown=math.nan) if isinstance(name, str) else name for name in names]
+    inputs = locate_inputs(plain, plan, pace, paired=False)
     table, values = FeatureTable(plan, tracker.world), []
     for frame in frames:
         for _ in tracker.follow(frame):
@@ -96,6 +98,31 @@ def test_another_robots_feature_and_its_history():
     frames = moving({"a": lambda t: (0, 0), "b": lambda t: (1, 0.5 * t * (t < 2) + (t >= 2))}, 3)
     mine, theirs = measured(frames, ["teammate.speed", "teammate.speed@2s", "opponent.speed"])[-1]
     assert mine == pytest.approx([0, 0.5, math.nan], abs=0.03, nan_ok=True) and theirs[1] == pytest.approx(0, abs=0.01)
+
+
+def test_a_newcomer_inherits_nothing_from_the_robot_whose_row_it_takes():
+    def late(name, path, seconds, start):
+        return [
+            replace(frame, t=frame.t + start) for frame in moving({name: path, "witness": lambda t: (9, 9)}, seconds)
+        ]
+
+    speed = RecognitionSettings().find_profile("mobile").robot_speed_m_s
+    alone = [replace(x, robots=x.robots[1:], poses=x.poses[1:]) for x in late("none", lambda t: (0, 0), 11, 8.02)]
+    frames = late("fast", lambda t: (1.3 * speed * t, 0), 8, 0) + alone + late("new", lambda t: (3, 3), 2, 19.04)
+    top_speed = measured(frames, ["top_speed"])[:, 0, 0]
+    assert top_speed[400] > 1.1 * top_speed[0] and top_speed[-1] == top_speed[0]
+
+
+def test_a_network_sees_a_feature_kept_in_bounds_scaled_and_squashed():
+    inputs = [
+        Input("speed", centre=1, scale=4, gain=3, offset=5),
+        Input("speed", high=1.5),
+        Input("speed", low=2.5),
+        Input("speed", scale=6, squash=True),
+        Input("opponent_distance", unknown=-7),
+    ]
+    frames = moving({"a": lambda t: (2 * t, 0)}, 2)
+    assert measured(frames, inputs)[-1, 0] == pytest.approx([5.75, 1.5, 2.5, 0.25, -7], abs=1e-3)
 
 
 def test_motion_in_si_units():
