@@ -177,6 +177,12 @@ def test_beliefs_follow_the_diagrams():
     assert best == {3: "travelling", 5: "otherwise", 0: "otherwise", 2: "otherwise"}
 
 
+def test_an_event_starts_with_its_first_state(sprint):
+    (event,) = [one for one in run(Recognizer(behaviors=sprint), runner(3)) if one.kind == "recognized"]
+    # The robot is too fast for standing from 1.2 s on, and runs from 1.7 s on.
+    assert event.start < 1.25 and 1.6 < event.t < 2
+
+
 def test_ids_and_teams_that_never_return_use_no_more_room(clean):
     def crowded(step, frame):
         robots = (*frame.robots, *((f"team{step}-{number}", number) for number in range(10)))

@@ -21,7 +21,7 @@ from roboscout.behaviors.features.table import Plan
 from roboscout.behaviors.fitting.inputs import offered, with_history
 from roboscout.behaviors.fitting.replay import Augmentation, replay, replay_whole
 from roboscout.behaviors.fitting.tracked_matches import Match, track_matches
-from roboscout.behaviors.models.model_file import load_model
+from roboscout.behaviors.models.model_file import load_model, write_model
 from roboscout.behaviors.models.network import SCRATCH, Input, Network, forward, pack, run_network
 from roboscout.config.profile import Profile
 from roboscout.config.recognition import RecognitionSettings
@@ -180,6 +180,17 @@ def test_likelihoods_stay_numbers_whatever_the_frames(league, steps):
             league.update(Frame(t, tuple(robots), np.array([*robots.values()]).reshape(-1, 3), ball))
             stream = league.stream("default")
             assert np.isfinite(stream.rows[0].loop.likelihood[[*stream.behavior_set.fitted]]).all()
+
+
+@pytest.mark.parametrize("in_stoppages", [False, True])
+def test_a_model_runs_in_a_stoppage_only_if_it_was_fitted_for_that(fitted, yard, tmp_path, in_stoppages):
+    model = load_model(fitted[0] / "chase.npz")
+    behavior = model.header.behavior.model_copy(update={"in_stoppages": in_stoppages})
+    with (tmp_path / "chase.npz").open("wb") as file:
+        write_model(model._replace(header=model.header.model_copy(update={"behavior": behavior})), file)
+    frames = [replace(frame, playing=False) for frame in islice(yard.frames(hz=10), 300)]
+    told = {(event.behavior, event.kind) for event in run(Recognizer(behaviors=tmp_path), frames)}
+    assert (("chase", "recognized") in told) == in_stoppages
 
 
 def test_reasons_name_what_is_wrong(fitted, yard):
