@@ -1,7 +1,7 @@
 """What `fit` makes of 24 labels, what the questions of `teach` are worth, and how long a refit takes.
 
 Labels come from one match of sim2d/check and scores from the others, so the shipped models have seen none of it.
-The learner's settings were chosen on sim2d/train. `python -m benchmarks.bench_teach` draws the curves.
+The learner's settings were chosen on sim2d/train and the walkers. `python -m benchmarks.bench_teach` draws the curves.
 """
 
 import tempfile
@@ -107,6 +107,12 @@ def _dribble() -> Curve:
     return _curve("dribble, 2D league", "dribble", source, others, RecognitionSettings())
 
 
+def _unmark() -> Curve:
+    """On the other matches of Cyrus."""
+    *others, source = (play_2d(one) for one in (*TRAIN, *CHECK) if "cyrus" in one.name)
+    return _curve("unmark, 2D league", "unmark", source, others, RecognitionSettings())
+
+
 def _lab(seed: int) -> Play:
     lab = Lab(seed)
     return Play([*lab.frames(600)][::3], Truth(lab.labels()))
@@ -124,7 +130,7 @@ def _together() -> Curve:
 
 @cache
 def curves() -> list[Curve]:
-    return [_dribble(), _give_way(), _together()]
+    return [_dribble(), _unmark(), _give_way(), _together()]
 
 
 def _refit_time(title: str, play: Play, behaviors: Sequence[str]) -> Row:
@@ -178,15 +184,15 @@ def measure() -> Iterator[Row]:
 def draw() -> None:
     import matplotlib.pyplot as plt
 
-    figure, panels = plt.subplots(1, len(curves()), figsize=(10, 3.2), sharey=True, layout="constrained")
+    figure, panels = plt.subplots(1, len(curves()), figsize=(12, 3.2), sharey=True, layout="constrained")
     for panel, curve in zip(panels, curves(), strict=True):
         panel.axhline(curve.whole, color="#586474", linestyle="--", label="full fit on all labels")
         panel.plot(_ANSWERS, curve.asked, "o-", color="#0a7557", label="the page's questions")
         panel.plot(_ANSWERS, curve.at_random, "s-", color="#c77700", label="random moments")
-        panel.set(title=curve.title, xlabel="answers, after five examples", ylim=(0.4, 1.02))
+        panel.set(title=curve.title, xlabel="answers, after five examples", ylim=(0, 1.02))
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("F1 on other recordings")
-    panels[0].legend(frameon=False, loc="lower right")
+    panels[2].legend(frameon=False, loc="lower right")
     figure.savefig(_PICTURE, dpi=110)
 
 

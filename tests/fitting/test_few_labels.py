@@ -20,6 +20,8 @@ from roboscout.behaviors.fitting.trial import run_model
 from roboscout.behaviors.models.model_file import load_model, write_model
 from roboscout.config.recognition import RecognitionSettings
 from roboscout.service.recordings.match_folder import read_truth, write_truth
+from tests.fitting.plaza import Plaza
+from tests.fitting.test_pairs import SETTINGS
 from tests.fitting.yard import Yard
 from tests.scenes import run
 
@@ -93,6 +95,32 @@ def test_questions_avoid_what_is_known_and_are_on_the_recording_s_own_clock(othe
     touched = [y for y in loops for x in second if x[1:3] == y[1:3] and x.start < y.end and y.start < x.end]
     assert len(set(touched)) > len(loops) / 2
     assert not set(touched) & set(loops[:5])
+
+
+def test_a_left_turn_is_not_learned_from_its_mirror_image_and_an_unsure_scene_is_put_off(other, tmp_path):
+    fitter, loops = fitter_on(other, tmp_path), named(other, "loop_left", "swirl")
+    fit = fitter.fit("swirl", fitter.examples("swirl", [Annotations(loops[:8], [], [])]))
+    (proposed,), (asked,) = proposals(fit), questions(fit)
+    turns = [x for x in proposed if x.end - x.start > 0.6]
+    assert len(turns) >= len(loops[8:]) / 2
+    assert all(any(x[1:3] == y[1:3] and x.start < y.end and y.start < x.end for y in loops) for x in turns)
+    # Another robot, at the time of the first question.
+    unsure = asked[0]._replace(id=asked[0].id % 3 + 1, optional=True)
+    said = Annotations([*loops[:8], unsure], [], [Answer(*unsure[:6], "unsure")])
+    (again,) = questions(replace(fit, examples=fitter.examples("swirl", [said])))
+    assert all(abs(x.start + x.end - unsure.start - unsure.end) > 3 for x in again[:3])
+
+
+def test_questions_about_what_lasts_cover_all_play_and_take_the_pairs_in_turn(tmp_path):
+    plaza, settings = Plaza(40, seed=0), RecognitionSettings(**SETTINGS)
+    tracked = track_matches([Match("plaza", plaza.frames(), Truth([]))], settings)
+    fitter = FewLabelFitter(tracked, Predecessors(tracked, settings, tmp_path, lambda _: []))
+    labels = named(plaza, "together", "together")
+    (asked,) = questions(fitter.fit("together", fitter.examples("together", [Annotations(labels[:10:2], [], [])])))
+    pairs = [frozenset((x.id, x.target_id)) for x in asked]
+    assert len({*pairs[:8]}) >= 7
+    assert {frozenset((x.id, x.target_id)) for x in labels} < {*pairs}
+    assert max(x.end - x.start for x in asked) <= 3
 
 
 def test_fit_keeps_a_written_behavior_unless_it_is_worse(other, cli, tmp_path):

@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -27,18 +26,20 @@ from roboscout.errors import InputError
 
 LEAST_EXAMPLES = 3
 
-_ANSWER_CASES = 0.03
+_ANSWER_CASES = 0.1
 _CORRECTION = Plan(widths=(32, 16), rounds=2, lasso=0.7, most_inputs=60)
-_LINEAR = Plan(widths=(), rounds=1, steps=400, lasso=0.0, noise=0.2, features=frozenset(TOGETHERNESS))
+_LINEAR = Plan(widths=(), rounds=1, steps=800, lasso=0.0, noise=0.2, features=frozenset(TOGETHERNESS))
 # A known behavior is of use if it finds this share of the labels. A network need only admit them.
 _LEAST_RECALL, _LEAST_ADMITTED = 0.5, 0.8
 # Long labels of pairs get a linear model of togetherness, unless a network leaves under this share of its rivals.
 _SHARPER = 0.7
-# Log-odds that are tried as thresholds, and each sharpness with its seconds of release.
-_THRESHOLDS = np.arange(-3.5, 4.1, 0.5)
-_STYLES, _LASTING_STYLES = ((1.0, 0.35), (0.5, 0.55)), ((0.5, 0.55), (0.25, 1.05))
-# The usual threshold goes from 0 to this as more cells are known to be idle: they weigh more than unlabelled ones.
-_SCORED_THRESHOLD, _WELL_SCORED_CELLS = -1.0, 3000
+# Log-odds that are tried as thresholds.
+_THRESHOLDS = np.arange(-4.5, 4.1, 0.5)
+# The usual threshold goes from 0 to this as more cases are known to be idle: they weigh more than unlabelled play.
+# It is lower by up to `_WEAK` for a model that errs, whose best F1 lies at longer odds.
+_USUAL, _WEAK, _MANY_CASES = -0.5, -3.5, 10
+# Under 1, so that no single tick decides.
+_SHARPNESS = 0.5
 _STUBBORNNESS, _CELLS_A_CASE = 0.6, 300
 
 
@@ -183,22 +184,25 @@ def _as_outputs(cells: Ints, odds: Numbers) -> Outputs:
     return Outputs(cells, np.column_stack([odds, np.zeros_like(odds)]))
 
 
-def _decide(examples: Examples, threshold: float, sharpness: float, release_s: float) -> Decision:
+def _decide(examples: Examples, threshold: float) -> Decision:
+    opening = State(kind="initial", lasts_s=0.1, next={"running": 1})
+    running = State(kind="accept", lasts_s=1.0, next={OTHERWISE: 1})
+    if examples.lasting:
+        # Scored by time, so it must begin at once.
+        opening = State(kind="initial", lasts_s=0.01, next={"running": 1, OTHERWISE: 0.01}, start=0.1)
+        running = running.model_copy(update={"lasts_s": 2.0, "start": 0.5})
     behavior = Behavior(
         description="fitted to a few labels",
-        states={
-            "setting_off": State(kind="initial", lasts_s=0.1, next={"running": 1}),
-            "running": State(kind="accept", lasts_s=10.0 if examples.lasting else 2.0, next={OTHERWISE: 1}),
-        },
+        states={"setting_off": opening, "running": running},
         in_stoppages=examples.in_stoppages,
         instantiate_s=SAMPLE_S,
         evidence_s=SAMPLE_S,
-        timeout_s=1.5,
-        accept_threshold=0.7,
-        reject_threshold=0.96,
-        release_s=release_s,
+        timeout_s=1.0 if examples.lasting else 1.5,
+        accept_threshold=0.6 if examples.lasting else 0.7,
+        reject_threshold=0.9 if examples.lasting else 0.96,
+        release_s=0.15 if examples.lasting else 0.35,
     )
-    return Decision(behavior, np.array([[1, 0], [1, 0], [0, np.exp(threshold)]]), sharpness)
+    return Decision(behavior, np.array([[1, 0], [1, 0], [0, np.exp(threshold)]]), _SHARPNESS)
 
 
 def _leaning_to_recall(tally: Tally) -> float:
@@ -209,22 +213,22 @@ def _leaning_to_recall(tally: Tally) -> float:
 def _tuned(examples: Examples, committee: Committee, matters: np.ndarray) -> Candidate:
     """A threshold is judged with its neighbours, since a few labels make any one of them lucky."""
     outputs = _as_outputs(committee.cells, committee.held_out).only(matters[committee.cells])
-    trial, styles = Trial(examples.rows, outputs), _LASTING_STYLES if examples.lasting else _STYLES
-    tried = [trial.run(_decide(examples, threshold, *style)) for style, threshold in product(styles, _THRESHOLDS)]
+    trial = Trial(examples.rows, outputs)
+    tried = [trial.run(_decide(examples, threshold)) for threshold in _THRESHOLDS]
     by_time = 0.7 if examples.lasting else 0.2
     merits = [
         (1 - by_time) * _leaning_to_recall(examples.tally(found)) + by_time * examples.coverage(found)
         for found in tried
     ]
     nearness = np.exp(-2 * (_THRESHOLDS - _THRESHOLDS[:, None]) ** 2)
-    smooth = np.reshape(merits, (len(styles), -1)) @ (nearness / nearness.sum(axis=0))
+    smooth = merits @ (nearness / nearness.sum(axis=0))
     # Labels alone would ask for the lowest threshold. Only what is known to be idle can hold against them.
     counts = np.bincount(examples.kinds[examples.watched], minlength=BUSY + 1)
     idle_cases = counts[IDLE] / _CELLS_A_CASE + sum(one.kind == DENIED for one in examples.each)
-    usual = _SCORED_THRESHOLD * counts[IDLE] / (counts[IDLE] + _WELL_SCORED_CELLS)
+    weakness = 0 if examples.lasting else 1 - smooth.max()
+    usual = (_USUAL + _WEAK * weakness) * idle_cases / (idle_cases + _MANY_CASES)
     index = int(
         np.argmax(smooth - _STUBBORNNESS / min(len(examples.positive), idle_cases + 1) * (_THRESHOLDS - usual) ** 2)
     )
-    style, threshold = styles[index // len(_THRESHOLDS)], float(_THRESHOLDS[index % len(_THRESHOLDS)])
     found = tried[index]
-    return Candidate(None, committee, threshold, _decide(examples, 0.0, *style), found, examples.tally(found))
+    return Candidate(None, committee, float(_THRESHOLDS[index]), _decide(examples, 0.0), found, examples.tally(found))

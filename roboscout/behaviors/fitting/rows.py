@@ -55,13 +55,13 @@ class Rows:
         return max((self.cells_of_track(x, first, last) for x in tracks), key=len, default=np.empty(0, np.int64))
 
     def replay(
-        self, cells: Ints, inputs: Sequence[Input], gate: Mapping[str, Condition]
+        self, cells: Ints, inputs: Sequence[Input], gate: Mapping[str, Condition], mirrored: bool = False
     ) -> Iterator[tuple[Ints, Numbers]]:
-        return replay(self.tracked, Augmentation(), np.random.default_rng(0), cells, inputs, gate)
+        return replay(self.tracked, Augmentation(mirrored), np.random.default_rng(0), cells, inputs, gate)
 
-    def values(self, cells: Ints, inputs: Sequence[Input]) -> Numbers:
+    def values(self, cells: Ints, inputs: Sequence[Input], mirrored: bool = False) -> Numbers:
         """A row for each of the cells, which are in order."""
         values = np.zeros((len(cells), len(inputs)), np.float32)
-        for found, batch in self.replay(cells, inputs, {}):
+        for found, batch in self.replay(cells, inputs, {}, mirrored):
             values[found] = batch
         return values
