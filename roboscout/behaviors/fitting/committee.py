@@ -61,7 +61,7 @@ class Committee:
             known[start.cells] = start.odds()
         cells, classes, weights = _draw_cells(examples, allowed, suggested, rng)
         samples = self._sample(examples, cells, classes, may_mirror=not start)
-        cells, classes, weights = (x[samples.places] for x in (cells, classes, weights))
+        cells, classes, weights = cells[samples.places], classes[samples.places], weights[samples.places]
         columns = [n for n, one in enumerate(samples.inputs) if one.feature in plan.features] or None
         offsets, ones = known[cells] if start else None, np.ones(len(cells), np.float32)
 
