@@ -71,18 +71,21 @@ def fit_behavior(
     held_out = [training_set.hold_out(learners, prefilter, augmentation) for augmentation in trials]
     decision = tune_overlap(held_out, timeline) if timeline.lasting else tune(held_out, timeline, turns, effort, rng)
     verdicts = [one.judge(decision) for one in held_out]
-    aim = None if tracked.pairs else fit_target(tracked, timeline, training_set.augmentations[:4], rng)
-    network, behavior = learner.network(), decision.behavior
+    network, small, behavior = learner.network(), prefilter.network(), decision.behavior
+    gate, augmentations = training_set.gate, training_set.augmentations
+    usual = training_set.usual(turns)[:, learner.columns]
+    del training_set, learners, learner, prefilter  # They hold the samples, whose room the target's need.
+    aim = None if tracked.pairs else fit_target(tracked, timeline, augmentations[:4], rng)
     if pairs := tracked.pairs:
         behavior = behavior.model_copy(update={"target": pairs.target, "within_m": pairs.within_m})
     header = Header(
         profile=tracked.profile_name,
         scales=tracked.scales,
         behavior=behavior.model_copy(update=fit_expected(tracked, verdicts[0], rng) if foresee else {}),
-        gate=training_set.gate,
-        prefilter_inputs=prefilter.network().inputs,
+        gate=gate,
+        prefilter_inputs=small.inputs,
         inputs=network.inputs,
-        usual=training_set.usual(turns)[:, learner.columns].round(3).tolist(),
+        usual=usual.round(3).tolist(),
         mix=decision.mix.tolist(),
         sharpness=decision.sharpness,
         calibration=calibrate(verdicts),
@@ -93,4 +96,4 @@ def fit_behavior(
     if foresee and held.median_delay_s is not None:
         held = held._replace(median_delay_s=held.median_delay_s - AHEAD_S)
     overlap = held_out[0].tally(decision)[0] if timeline.lasting else None
-    return Fit(FittedBehavior(header, prefilter.network(), network, aim and aim.network), held, overlap)
+    return Fit(FittedBehavior(header, small, network, aim and aim.network), held, overlap)

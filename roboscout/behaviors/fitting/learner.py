@@ -19,30 +19,34 @@ _BATCH = 256
 _ONES = np.ones(_BATCH, np.float32)
 _RATE = 6e-3
 _WARM_UP = 0.05
-# Samples take most of a fit's memory, so each value, which lies from -1 to 1, is kept as a byte.
-_GRAIN = 1 / 127
 # An input whose weights are smaller than this has been given up.
 _UNUSED = 0.01
 
 
 class Samples:
-    """Rows of scaled inputs from some replays. `origins` numbers each row's replay, and `places` its cell there."""
+    """Rows of scaled inputs from some replays. `origins` numbers each row's replay, and `places` its cell there.
 
-    def __init__(self, inputs: Sequence[Input], replays: Iterable[Iterable[tuple[Ints, Numbers]]]) -> None:
+    They take most of a fit's memory, so a value, which lies from -1 to 1, is kept as a byte, or if `fine` as two.
+    """
+
+    def __init__(
+        self, inputs: Sequence[Input], replays: Iterable[Iterable[tuple[Ints, Numbers]]], fine: bool = False
+    ) -> None:
+        kind, self.grain = (np.int16, 1 / 16384) if fine else (np.int8, 1 / 127)
         # A bytearray grows in place, where joining arrays would hold all rows twice.
         self.inputs, rows, origins, places = inputs, bytearray(), [], []
         for number, batches in enumerate(replays):
             for found, values in batches:
-                rows += np.rint(values / _GRAIN).astype(np.int8).tobytes()
+                rows += np.rint(values / self.grain).astype(kind).tobytes()
                 origins.append(np.full(len(found), number, np.int8))
                 places.append(found)
         self.origins, self.places = np.concatenate(origins), np.concatenate(places)
-        self.rows = np.frombuffer(rows, np.int8).reshape(len(self.places), len(inputs))
+        self.rows: np.ndarray = np.frombuffer(rows, kind).reshape(len(self.places), len(inputs))
         some = self.values(slice(None, None, len(self.rows) // 10_000 + 1))
         self.mean, self.spread = some.mean(axis=0), some.std(axis=0) + np.float32(0.02)
 
     def values(self, rows: Ints | slice) -> Numbers:
-        return self.rows[rows] * np.float32(_GRAIN)
+        return self.rows[rows] * np.float32(self.grain)
 
 
 @cache
@@ -96,7 +100,7 @@ class Learner:
         if self._done == 0 and offsets is None:
             counts = np.bincount(classes[rows], weights[rows], layers[-1].shape[2]) + 1
             layers[-1][0, -1] = np.log(counts / counts.sum())
-        gain = _GRAIN / self._samples.spread[columns]
+        gain = self._samples.grain / self._samples.spread[columns]
         offset = -self._samples.mean[columns] / self._samples.spread[columns]
         values, current = np.empty((_BATCH, len(columns)), np.float32), [layer[0] for layer in layers]
         while self._done < until * self._steps:
@@ -156,7 +160,7 @@ class Learner:
 
 
 @kernel
-def _load(rows: NDArray[np.int8], columns: Ints, gain: Numbers, offset: Numbers, out: Numbers) -> None:
+def _load(rows: NDArray[np.signedinteger], columns: Ints, gain: Numbers, offset: Numbers, out: Numbers) -> None:
     for index in range(len(rows)):
         row, values = rows[index], out[index]
         for column in range(len(columns)):

@@ -36,6 +36,8 @@ _AUGMENTATIONS = (
     Augmentation(mirrored=True, turned=True, noise=0.02, headless=True),
 )
 _SAMPLES_AN_AUGMENTATION = 60_000
+# From here on, the network is large and the samples are coarse. Fine ones carry over a little better to other teams.
+_MANY_LABELS = 1500
 _GATE_SAMPLES = 20_000
 _PREFILTER_SAMPLES = 150_000
 _STIRRING = 0.8
@@ -58,7 +60,7 @@ class Recipe(NamedTuple):
         labels = timeline.count
         if timeline.lasting:
             return Recipe((24, PHASES), 48, int(effort * 1000), 12 / labels**0.5)
-        if labels >= 1500:
+        if labels >= _MANY_LABELS:
             return Recipe((128, 64, 32, PHASES), 200, int(effort * 8000), 0.35)
         steps = effort * np.clip(7 * labels, 1400, 4000)
         return Recipe((64, 32, 32, PHASES), 160, int(steps), float(np.clip(16 / labels**0.5, 0.3, 1.0)))
@@ -127,7 +129,7 @@ class TrainingSet:
             for found, values in replay(self._tracked, augmentation, self._rng, cells, self.inputs, self.gate):
                 yield cells[found], values
 
-        self.samples = Samples(self.inputs, map(batches, augmentations))
+        self.samples = Samples(self.inputs, map(batches, augmentations), fine=self._timeline.count < _MANY_LABELS)
         self._augmentation, self.cells = self.samples.origins, self.samples.places
         self.weights = np.where(self._near[self.cells], 1, far_weight).astype(np.float32)
         self._fold = self._timeline.folds(self.cells)

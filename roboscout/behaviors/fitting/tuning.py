@@ -246,10 +246,12 @@ def tune(
 
     mean = usual = np.array(_WARNING_KNOBS if timeline.foresees else _INSTANT_KNOBS if timeline.instant else _Knobs())
     spread = np.full(len(usual), 0.2)
+    # An instant stirs few ticks, so its trials are cheap.
+    population = 2 * _POPULATION if timeline.instant else _POPULATION
     for _ in range(math.ceil(_GENERATIONS * min(effort, 1))):
         if merit([one.judge(decide(mean)) for one in held_out]) == 1:
             break
-        tried = np.clip(rng.normal(mean, spread, (_POPULATION, len(mean))), 0.01, 0.99)
+        tried = np.clip(rng.normal(mean, spread, (population, len(mean))), 0.01, 0.99)
         merits = np.array(
             [merit([one.judge(x) for one in held_out], timeline.wanted_delay_s) for x in map(decide, tried)]
         )
