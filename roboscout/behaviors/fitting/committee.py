@@ -82,7 +82,9 @@ class Committee:
         self.cells = np.flatnonzero(allowed)
         votes = np.zeros((len(self.cells), len(self.members)), np.float32)
         for found, values in self._rows.replay(self.cells, self.inputs, {}):
-            votes[found] = self._vote(values, examples.kinds[self.cells[found]] >= DENIED)
+            own = self.cells[found]
+            # Where the start says yes, a strong correction may only just outweigh it.
+            votes[found] = self._vote(values, (examples.kinds[own] >= DENIED) | (known[own] > 0))
         by_fold = votes.reshape(len(votes), -1, FOLDS).mean(axis=1) + known[self.cells, None]
         self.odds, self.held_out = by_fold.mean(axis=1), by_fold[np.arange(len(votes)), examples.folds[self.cells]]
 
