@@ -19,7 +19,7 @@ _SMOOTHED_TICKS, _APART_TICKS, _LONGEST_TICKS, _SHORTEST_TICKS = 3, 8, 40, 3
 # A moment reaches from its peak down to this share of its log-odds, and by one at least. A yes teaches all of it.
 _SHOULDER = 0.75
 # If every answer is yes, questions move this far under the threshold.
-_LONG_SHOT = 6.0
+_LONG_SHOT, _MANY_YESES = 6.0, 0.25
 _SHORTEST_PIECE_S, _PIECE_S, _JITTER = 0.3, 3.0, 1.5
 # A moment loses log-odds if it repeats a pair, or shares its scene with one that left the user unsure.
 _SCENE_S, _SAME_PAIR_S, _REPEAT_COST = 2.0, 20.0, 5.0
@@ -36,7 +36,7 @@ def proposals(fit: FewLabelFit) -> list[list[Label]]:
 def questions(fit: FewLabelFit, most: int = 200) -> list[list[Label]]:
     """For each match, the most useful first.
 
-    Those nearest the threshold show where it belongs. Of a brief behavior, every third is the surest: unlabelled play
+    Those nearest the threshold show where it belongs. Unless yeses prevail, every third is the surest: unlabelled play
     is trained on as idle, so each yes there mends a wrong lesson, and each no ends a confident mistake.
     """
     examples, rows = fit.examples, fit.examples.rows
@@ -66,7 +66,7 @@ def questions(fit: FewLabelFit, most: int = 200) -> list[list[Label]]:
         shun(index, one.kind == EDGE)
     order = []
     for turn in range(min(len(moments), most * len(rows.tracked.clocks))):
-        merits = sureness if turn % 3 == 1 and not (examples.lasting or surplus > 0.25) else doubt
+        merits = sureness if turn % 3 == 1 and surplus <= _MANY_YESES else doubt
         shun(index := int(np.argmax(merits - costs[: len(moments)])))
         order.append(moments[index][1])
     return [own[:most] for own in _by_match(fit, order)]
