@@ -213,4 +213,8 @@ def test_events_are_judged_and_labels_edited_in_two_tabs_with_names_as_text(page
         assert saved(folder, "labels") == []
         assert page.locator("#bold, img").count() == 0
         assert page.evaluate("window.ran") is None
+        page.set_viewport_size({"width": 390, "height": 844})
+        page.evaluate("scrollTo(0, 0)")
+        page.locator("#teach-body").evaluate("body => body.scrollTo(0, 0)")
+        expect(page.locator("#yes")).to_be_in_viewport(ratio=1)
         page.goto("about:blank")
