@@ -36,8 +36,8 @@ def proposals(fit: FewLabelFit) -> list[list[Label]]:
 def questions(fit: FewLabelFit, most: int = 200) -> list[list[Label]]:
     """For each match, the most useful first.
 
-    Those nearest the threshold show where it belongs. Unless yeses prevail, every third is the surest: unlabelled play
-    is trained on as idle, so each yes there mends a wrong lesson, and each no ends a confident mistake.
+    Those nearest the threshold show where it belongs. Unless yeses prevail, the surest take turns with them:
+    unlabelled play is trained on as idle, so each yes there mends a wrong lesson, and each no ends a confident mistake.
     """
     examples, rows = fit.examples, fit.examples.rows
     odds, free = np.full(len(examples.kinds), -np.inf), examples.kinds == UNLABELLED
@@ -66,7 +66,8 @@ def questions(fit: FewLabelFit, most: int = 200) -> list[list[Label]]:
         shun(index, one.kind == EDGE)
     order = []
     for turn in range(min(len(moments), most * len(rows.tracked.clocks))):
-        merits = sureness if turn % 3 == 1 and surplus <= _MANY_YESES else doubt
+        for_surest = turn % 2 == 0 if examples.lasting else turn % 3 == 1
+        merits = sureness if for_surest and surplus <= _MANY_YESES else doubt
         shun(index := int(np.argmax(merits - costs[: len(moments)])))
         order.append(moments[index][1])
     return [own[:most] for own in _by_match(fit, order)]
