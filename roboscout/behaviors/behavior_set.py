@@ -39,6 +39,9 @@ class Group:
             own: whole.behaviors[index].model_copy(update={"states": {}, "when": {}} if own in fitted else {})
             for own, index in enumerate(self.indices)
         }
+        # A state's time goes on in a stoppage.
+        timed = any(state.at_least_s for one in written.values() for state in one.states.values())
+        self.can_rest = not (timed or self.chains["in_stoppages"].any())
         self.written = WrittenModel(written, whole.profile, whole.plan, paired)
         self.models: list[WrittenModel | FittedModel] = [self.written]
         self.models += [FittedModel(fitted, whole.plan, paired)] if fitted else []

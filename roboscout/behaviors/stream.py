@@ -21,10 +21,10 @@ from roboscout.frames import Id
 
 
 class Rows:
-    """A group of behaviors on its rows."""
+    """A group of behaviors on its rows. It is `resting` once a sample of a stoppage has ended all that it had."""
 
     def __init__(self, group: Group, world: World, table: FeatureTable, links: Records) -> None:
-        self.group, self.loop = group, Loop(group.chains, len(links), links)
+        self.group, self.loop, self.resting = group, Loop(group.chains, len(links), links), False
         self.observers = [model.observer(world, table, self.loop.likelihood) for model in group.models]
 
 
@@ -57,6 +57,12 @@ class Stream:
         tracker, loop = self.tracker, rows.loop
         if used > loop.used:
             loop.use(used)
+        if tracker.playing:
+            rows.resting = False
+        elif rows.resting:
+            return []
+        else:
+            rows.resting = rows.group.can_rest and self._sampling[0]
         for observe in rows.observers:
             observe(used)
         if tracker.misfit != FITS:

@@ -54,7 +54,7 @@ def serve(
         from roboscout.service.logs import logging_in_background
 
         cleanup.enter_context(logging_in_background(json))
-        daemon = Daemon(partial(load_settings, config, **options.flags(context)), cleanup, one_profile=temporary)
+        daemon = Daemon(partial(load_settings, config, **options.flags(context)), cleanup, demo=temporary)
         if json or child:
             print(jsonlib.dumps(daemon.addresses), flush=True)
         daemon.run()

@@ -183,6 +183,15 @@ def test_an_event_starts_with_its_first_state(sprint):
     assert event.start < 1.25 and 1.6 < event.t < 2
 
 
+@pytest.mark.parametrize("profile", ["ssl", "sim2d"])
+def test_resting_in_stoppages_changes_no_event(profile):
+    frames = [replace(frame, playing=int(frame.t / 0.73) % 3 != 1) for frame in ATTACK.frames()]
+    resting, restless = Recognizer(profile), Recognizer(profile)
+    assert resting.behavior_set(profile).groups[0].can_rest
+    restless.behavior_set(profile).groups[0].can_rest = False
+    assert run(resting, frames) == run(restless, frames) != []
+
+
 def test_ids_and_teams_that_never_return_use_no_more_room(clean):
     def crowded(step, frame):
         robots = (*frame.robots, *((f"team{step}-{number}", number) for number in range(10)))

@@ -33,12 +33,9 @@ _GREETING_GAP_S = 0.02
 
 
 class Daemon:
-    """Everything that it opens is closed by `cleanup`. `read_settings` is called again at each SIGHUP.
+    """Everything that it opens is closed by `cleanup`. `read_settings` is called again at each SIGHUP."""
 
-    With `one_profile`, frames are known to name no other than the settings do, and a first start compiles less.
-    """
-
-    def __init__(self, read_settings: Callable[[], Settings], cleanup: ExitStack, one_profile: bool = False) -> None:
+    def __init__(self, read_settings: Callable[[], Settings], cleanup: ExitStack, demo: bool = False) -> None:
         self._read_settings = read_settings
         self._settings = settings = read_settings()
         self._run = os.urandom(8).hex()
@@ -52,8 +49,7 @@ class Daemon:
         self._recognizer = Recognizer(settings=settings)
         _lock(settings.state_dir, cleanup)
         # Sockets open last: whoever can reach the daemon finds it ready.
-        profiles = [settings.profile] if one_profile else settings.profile_names()
-        load_kernels(self._recognizer, profiles, settings.uses_ssl)
+        load_kernels(self._recognizer, settings.uses_ssl, demo)
         self._journal = cleanup.enter_context(closing(Journal(settings.state_dir, settings.journal_events)))
 
         self.reactor = cleanup.enter_context(Reactor())

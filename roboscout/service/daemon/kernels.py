@@ -16,11 +16,14 @@ from roboscout.processes import cores, stop_when_stdin_closes
 _AGAIN = "ROBOSCOUT_STARTED_AGAIN"
 
 
-def load_kernels(recognizer: Recognizer, profiles: Sequence[str], league: bool) -> None:
+def load_kernels(recognizer: Recognizer, league: bool, demo: bool) -> None:
     """If they had to be compiled, the program starts again in this same process.
 
     The compiler keeps about 200 MB, which a start from the cache that it has just filled does not need.
+    The demo is short and has one profile, so it compiles no other and does not start again.
     """
+    settings = recognizer.settings
+    profiles = [settings.profile] if demo else settings.profile_names()
     if cores() > 1 and kernel_cache.is_empty("behaviors"):
         _compile_side_by_side(recognizer, profiles)
     recognizer.warm_up(profiles)
@@ -29,7 +32,7 @@ def load_kernels(recognizer: Recognizer, profiles: Sequence[str], league: bool) 
 
         warm_up()
     # On Windows, exec makes another process, which a supervisor would lose sight of.
-    if kernel_cache.has_grown() and _AGAIN not in os.environ and sys.platform != "win32":
+    if kernel_cache.has_grown() and not demo and _AGAIN not in os.environ and sys.platform != "win32":
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {_AGAIN: "1"})
     # Otherwise each full collection walks numba's objects while frames wait.
     gc.collect()
