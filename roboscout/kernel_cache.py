@@ -60,7 +60,7 @@ def cache_on_disk(dispatcher: Any) -> None:
             _Locator.attach(dispatcher, folder)
             # numba keeps what it has compiled even if saving it fails, as on a full or read-only disk.
             with suppress(OSError), _no_collections():
-                compile_plainly(signature)
+                _with_room(compile_plainly, signature)
                 if (checksum := _checksum(folder)) != folder.name:
                     _saved.append(folder.rename(folder.with_name(checksum)))
             return compile_plainly(signature)
@@ -91,6 +91,15 @@ def _no_collections() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
+
+
+def _with_room(function: Callable[[Any], Any], argument: Any) -> None:
+    function(argument)
+
+
+# Python maps memory for its call stack in small blocks, and unmaps each on return. The compiler's deep recursion would
+# spend a sixth of its time on that. A frame that claims to be large gets one block with room for all calls below it.
+_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 16)
 
 
 def _digest(pieces: Iterable[bytes]) -> str:

@@ -56,4 +56,6 @@ def _tracker() -> Tracker:
 
 if __name__ == "__main__":
     stop_when_stdin_closes()
+    gc.disable()
     _tracker().warm_up()
+    gc.freeze()
