@@ -24,4 +24,5 @@ def measure() -> Iterator[Row]:
                 subprocess.run, [sys.executable, *arguments], env=environment, capture_output=True, check=True
             )
             first, later = best_seconds(run, run, rounds=1)
-        yield Row(name, f"{first:.1f} s at first, then {later:.1f} s")
+        target = ("15 s", first <= 15) if name.startswith("demo") else ()
+        yield Row(name, f"{first:.1f} s at first, then {later:.1f} s", *target)

@@ -67,7 +67,8 @@ def measure() -> Iterator[Row]:
     for name, frames in matches(120):
         ours, floor = (s / len(frames) * 1e6 for s in best_seconds(recognizing(frames), unpacking(frames)))
         detail = f"{ours / floor:.1f} times unpacking ({ours:.1f} us against {floor:.1f} us)"
-        yield Row(f"update, 22 robots, {name}", detail, "4", ours / floor <= 4)
+        limit = 4 if frames[0].profile == "sim2d" else 2
+        yield Row(f"update, 22 robots, {name}", detail, str(limit), ours / floor <= limit)
 
     frames = simulated(30, players=6)
     with tempfile.TemporaryDirectory() as folder:

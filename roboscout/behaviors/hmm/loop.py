@@ -46,9 +46,9 @@ class Loop:
 
     def make_room(self, live: int) -> None:
         """For `live` instances of each behavior, and a new one in each row."""
-        kept = self.instances[:, : self.pools["live"].max(initial=0)]
-        self.instances = paged_zeros((len(self.chains), live + len(self.rows)), INSTANCE)
-        self.instances[:, : kept.shape[1]] = kept
+        earlier, self.instances = self.instances, paged_zeros((len(self.chains), live + len(self.rows)), INSTANCE)
+        for behavior, count in enumerate(self.pools["live"]):
+            self.instances[behavior, :count] = earlier[behavior, :count]
         arrays = self.chains, self.rows, self.likelihood, self.pools, self.instances, self.progress, self.signals
         self._run, self._most_live = bind(run_behaviors, *arrays), live
 
