@@ -86,7 +86,7 @@ class Recognizer:
         in_use = {settings.profile_name(watch.tracker.context.profile) for watch in self._watches.values()}
         # The user's files are checked now; a shipped profile that no stream uses can wait.
         checked = settings.profile_names() if settings.behaviors else settings.profiles
-        settings.find_profile(settings.profile)
+        settings.find_profile(settings.profile)  # An unknown one is refused now.
         behavior_sets = {name: BehaviorSet(settings, name) for name in dict.fromkeys([*in_use, *checked])}
         warn_of_unused_files(settings)
         self.settings, self._behavior_sets = settings, behavior_sets

@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roboscout.behaviors.fitting.examples import BUSY, DENIED, IDLE, SLIGHT, UNLABELLED, Examples
-from roboscout.behaviors.fitting.inputs import LAGS_S, LONG_LAGS_S, apply_scales, offered_on, scale_inputs, with_history
+from roboscout.behaviors.fitting.inputs import (
+    LAGS_S,
+    LONG_LAGS_S,
+    apply_scales,
+    coarser,
+    offered_on,
+    scale_inputs,
+    with_history,
+)
 from roboscout.behaviors.fitting.learner import Learner, Samples
 from roboscout.behaviors.fitting.phases import FOLDS
 from roboscout.behaviors.fitting.trial import Outputs
@@ -23,8 +31,6 @@ _IDLE_CELLS, _UNLABELLED_CELLS, _SUGGESTED_CELLS = 9000, 6000, 1500
 _SHARES = {BUSY: 1.0, SLIGHT: 0.8, DENIED: 2.0, IDLE: 30.0, UNLABELLED: 6.0}
 _LASTING_SHARES = _SHARES | {DENIED: 1.0, UNLABELLED: 2.0}
 _SUGGESTED_WEIGHT = 200.0
-# A few long labels show only some of the values that executions have.
-_COARSER = 3.0
 # A behavior has a side if a mirror moves some input, in the mean over its examples, by this many standard deviations.
 _SIDED = 0.8
 _ALIKE_ODDS = 3.0
@@ -99,7 +105,7 @@ class Committee:
         idle = values[self._rng.permutation(np.flatnonzero(classes))[:3000], : len(offered)]
         scaled = scale_inputs(offered, tracked.catalog, values[classes == 0, : len(offered)], idle)
         if examples.lasting:
-            scaled = {column: x._replace(scale=x.scale * (_COARSER if x.squash else 1)) for column, x in scaled.items()}
+            scaled = coarser(scaled)
         inputs, columns = with_history([*scaled.values()], lags_s), {x.feature: n for n, x in enumerate(unscaled)}
         plays = [apply_scales({columns[one.feature]: one for one in inputs}, values)]
         if may_mirror:

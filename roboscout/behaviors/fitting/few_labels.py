@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from roboscout.behaviors.analysis.annotations import Annotations
 from roboscout.behaviors.fitting.committee import Committee, Plan
 from roboscout.behaviors.fitting.examples import BUSY, DENIED, IDLE, UNLABELLED, Detections, Examples, Tally, joined
-from roboscout.behaviors.fitting.lasting import TOGETHERNESS
+from roboscout.behaviors.fitting.lasting import TOGETHERNESS, lasting_behavior
 from roboscout.behaviors.fitting.pair_rows import rows_for
 from roboscout.behaviors.fitting.predecessors import Comparison, Predecessor, Predecessors
 from roboscout.behaviors.fitting.rows import Rows
@@ -184,24 +184,26 @@ def _as_outputs(cells: Ints, odds: Numbers) -> Outputs:
     return Outputs(cells, np.column_stack([odds, np.zeros_like(odds)]))
 
 
-def _decide(examples: Examples, threshold: float) -> Decision:
-    opening = State(kind="initial", lasts_s=0.1, next={"running": 1})
-    running = State(kind="accept", lasts_s=1.0, next={OTHERWISE: 1})
-    if examples.lasting:
-        # Scored by time, so it must begin at once.
-        opening = State(kind="initial", lasts_s=0.01, next={"running": 1, OTHERWISE: 0.01}, start=0.1)
-        running = running.model_copy(update={"lasts_s": 2.0, "start": 0.5})
-    behavior = Behavior(
-        description="fitted to a few labels",
-        states={"setting_off": opening, "running": running},
-        in_stoppages=examples.in_stoppages,
+def _brief_behavior(description: str, in_stoppages: bool) -> Behavior:
+    return Behavior(
+        description=description,
+        states={
+            "setting_off": State(kind="initial", lasts_s=0.1, next={"running": 1}),
+            "running": State(kind="accept", lasts_s=1.0, next={OTHERWISE: 1}),
+        },
+        in_stoppages=in_stoppages,
         instantiate_s=SAMPLE_S,
         evidence_s=SAMPLE_S,
-        timeout_s=1.0 if examples.lasting else 1.5,
-        accept_threshold=0.6 if examples.lasting else 0.7,
-        reject_threshold=0.9 if examples.lasting else 0.96,
-        release_s=0.15 if examples.lasting else 0.35,
+        timeout_s=1.5,
+        accept_threshold=0.7,
+        reject_threshold=0.96,
+        release_s=0.35,
     )
+
+
+def _decide(examples: Examples, threshold: float) -> Decision:
+    make = lasting_behavior if examples.lasting else _brief_behavior
+    behavior = make("fitted to a few labels", examples.in_stoppages)
     return Decision(behavior, np.array([[1, 0], [1, 0], [0, np.exp(threshold)]]), _SHARPNESS)
 
 

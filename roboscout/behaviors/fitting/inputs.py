@@ -22,6 +22,7 @@ LAGS_S, LONG_LAGS_S = (0.1, 0.2, 0.3, 0.5, 0.8), (0.4, 1.2, 3.0)
 _OF_THE_FEED = {"noise", "has_heading", "unseen", "top_speed", "thrust", "slip", "turn_cosine"}
 _NOT_OF_PAIRS = {"x", "y", "pair_time", "approach"}
 _ALIKE = 0.997
+_COARSER = 3.0
 _ENOUGH_ROWS = 6000
 
 _MOST_BOUNDS = 5
@@ -88,6 +89,11 @@ def _scale(name: str, unit: str, busy: Numbers, idle: Numbers) -> Input:
     centre *= unit != "s" and abs(centre) > 1.5 * np.quantile(np.abs(known - centre), 0.75)
     spread = max(float(np.median(np.abs(known - centre))), 0.1 * known.std(), 1e-3)
     return Input(name, round(centre, 5), float(f"{np.clip(spread, 0.15, 1.0) if unit == 's' else spread:.3g}"), True)
+
+
+def coarser(scaled: dict[int, Input]) -> dict[int, Input]:
+    """For long labels, since a few of them show only some of the values that executions have."""
+    return {column: x._replace(scale=x.scale * (_COARSER if x.squash else 1)) for column, x in scaled.items()}
 
 
 def apply_scales(inputs: dict[int, Input], values: Numbers) -> Numbers:

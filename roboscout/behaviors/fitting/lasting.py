@@ -38,14 +38,15 @@ def choose_recipe(training_set: TrainingSet, rich: Recipe) -> Recipe:
     return rich if 1 - training_set.best_f1(rich) < _WORTH_IT * (1 - training_set.best_f1(plain)) else plain
 
 
-def _decide(timeline: Timeline, doubt: float, sharpness: float) -> Decision:
-    behavior = Behavior(
-        description="fitted to labelled play",
+def lasting_behavior(description: str, in_stoppages: bool) -> Behavior:
+    """It is scored by time, so it begins at once."""
+    return Behavior(
+        description=description,
         states={
             "setting_off": State(kind="initial", lasts_s=0.01, next={"running": 1, OTHERWISE: 0.01}, start=0.1),
             "running": State(kind="accept", lasts_s=2.0, next={OTHERWISE: 1}, start=0.5),
         },
-        in_stoppages=timeline.in_stoppages,
+        in_stoppages=in_stoppages,
         instantiate_s=SAMPLE_S,
         evidence_s=SAMPLE_S,
         timeout_s=1.0,
@@ -53,6 +54,10 @@ def _decide(timeline: Timeline, doubt: float, sharpness: float) -> Decision:
         reject_threshold=0.9,
         release_s=1.5 * SAMPLE_S,
     )
+
+
+def _decide(timeline: Timeline, doubt: float, sharpness: float) -> Decision:
+    behavior = lasting_behavior("fitted to labelled play", timeline.in_stoppages)
     mix = np.zeros((3, PHASES))
     mix[:2, [RUNNING, SLIGHT]], mix[2, NONE] = 1, 2**doubt
     return Decision(behavior, mix, 2**sharpness)

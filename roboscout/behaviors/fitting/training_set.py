@@ -10,6 +10,7 @@ from roboscout.behaviors.fitting.inputs import (
     LONG_LAGS_S,
     Gate,
     apply_scales,
+    coarser,
     count_recent,
     find_gate,
     offered_on,
@@ -42,8 +43,6 @@ _GATE_SAMPLES = 20_000
 _PREFILTER_SAMPLES = 150_000
 _STIRRING = 0.8
 _PREFILTER_LOSS = 0.005
-# A few long labels show only some of the values that executions have.
-_COARSER = 3.0
 
 
 class Recipe(NamedTuple):
@@ -88,7 +87,7 @@ class TrainingSet:
         busy = np.concatenate([self._values(present, (BEGUN, RUNNING), _AUGMENTATIONS[n]) for n in (0, 5, 7)])
         scaled = scale_inputs(present, tracked.catalog, busy, idle)
         if lasting:
-            scaled = {column: x._replace(scale=x.scale * (_COARSER if x.squash else 1)) for column, x in scaled.items()}
+            scaled = coarser(scaled)
         inputs = with_history([*scaled.values()], LONG_LAGS_S if lasting else LAGS_S)
         if lasting or tracked.pairs:
             return inputs, range_gate(tracked), 1.0

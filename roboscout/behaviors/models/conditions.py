@@ -17,7 +17,7 @@ from roboscout.kernel import inline_kernel
 _CONDITION = record(floats="low low_slope high high_slope if_unknown", reading=READING)
 
 # For a row that has no target of its own: the slot that a behavior is aimed at now, and how surely.
-Aim = Callable[[int], tuple[int, float]]
+TargetChooser = Callable[[int], tuple[int, float]]
 
 
 class Reason(NamedTuple):

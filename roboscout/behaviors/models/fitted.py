@@ -9,7 +9,7 @@ from roboscout.behaviors.features.catalog import measure_on_demand
 from roboscout.behaviors.features.family import Pace
 from roboscout.behaviors.features.table import FeatureTable, Plan
 from roboscout.behaviors.models.attribution import weigh_inputs
-from roboscout.behaviors.models.conditions import Aim, Conditions, Reason, degree
+from roboscout.behaviors.models.conditions import Conditions, Reason, TargetChooser, degree
 from roboscout.behaviors.models.model_file import MAX_PHASES, FittedBehavior
 from roboscout.behaviors.models.network import SCRATCH, Located, Network, Numbers, pack, run_row
 from roboscout.behaviors.tracking.world import NOBODY, Floats, Record, Records, World, paged_zeros, record
@@ -54,7 +54,7 @@ class FittedModel:
             _compute_likelihoods, self._sources(world, table), self._models, self._gates.array(), held, likelihood
         )
 
-    def aims(self, world: World, table: FeatureTable) -> dict[int, Aim]:
+    def aims(self, world: World, table: FeatureTable) -> dict[int, TargetChooser]:
         """The candidate that a behavior's target network likes best, and its share of the odds."""
         return {index: bind(_choose_target, self._sources(world, table), *aim) for index, aim in self._aims.items()}
 

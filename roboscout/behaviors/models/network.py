@@ -116,13 +116,9 @@ def gather(
         out[index] = read(readings[np.uint64(first + index)], values, layout, link, row)
     for index in range(len(out)):
         one, value = np.uint64(first + index), out[index]
-        z, unknown = (
-            min(max(value, numbers[_LOW, one]), numbers[_HIGH, one]) - numbers[_CENTRE, one],
-            numbers[_UNKNOWN, one],
-        )
-        scaled = numbers[_OFFSET, one] + numbers[_GAIN, one] * z / (
-            numbers[_SCALE, one] + numbers[_SQUASH, one] * abs(z)
-        )
+        z = min(max(value, numbers[_LOW, one]), numbers[_HIGH, one]) - numbers[_CENTRE, one]
+        divisor = numbers[_SCALE, one] + numbers[_SQUASH, one] * abs(z)
+        scaled, unknown = numbers[_OFFSET, one] + numbers[_GAIN, one] * z / divisor, numbers[_UNKNOWN, one]
         out[index] = unknown if math.isnan(value) else scaled
 
 

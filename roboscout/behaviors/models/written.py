@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from roboscout.behaviors.features.table import FeatureTable, Plan
-from roboscout.behaviors.models.conditions import Aim, Conditions, Reason, degree
+from roboscout.behaviors.models.conditions import Conditions, Reason, TargetChooser, degree
 from roboscout.behaviors.tracking.world import NOBODY, ROUNDING_S, Floats, Records, World, paged_zeros, record
 from roboscout.config.behavior import Behavior
 from roboscout.config.profile import Profile
@@ -47,7 +47,7 @@ class WrittenModel:
         features = world.state, table.values, table.layouts, table.links[self._paired], self._paired
         return bind(_compute_likelihoods, *features, self._array, self._states, held_s, likelihood)
 
-    def aims(self, world: World, table: FeatureTable) -> dict[int, Aim]:
+    def aims(self, world: World, table: FeatureTable) -> dict[int, TargetChooser]:
         def aim(column: int, row: int) -> tuple[int, float]:
             slot = table.present(column, row)
             return int(slot) if 0 <= slot < NOBODY and table.watched.item(int(slot)) else NOBODY, 1.0
